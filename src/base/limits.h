@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+
+// Sizes past which input is refused. Each is above what people really bring, and is stated in the
+// manual.
+namespace lakelet::limits {
+
+// One CSV record, quoted line breaks included. The option `max_line_size` changes it.
+inline constexpr size_t kCsvRecordBytes = size_t{64} << 20;
+inline constexpr size_t kCsvColumns = 100'000;
+
+}  // namespace lakelet::limits

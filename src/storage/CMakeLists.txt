@@ -1,0 +1,1 @@
+lakelet_layer(storage USES base)

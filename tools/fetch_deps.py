@@ -1,0 +1,118 @@
+"""Fetches the dependencies pinned in `pins.py` into `.deps`, skipping what is already there.
+
+    .deps/venv            Python packages, CMake and Ninja among them
+    .deps/programs/GROUP  conda-forge programs
+    .deps/libraries       conda-forge libraries
+    .deps/duckdb          DuckDB's library and source
+
+It needs only Python 3.10, and reaches each registry through that registry's own client.
+"""
+
+import argparse
+import hashlib
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pins
+
+TOOLS = Path(__file__).resolve().parent
+DEPS = TOOLS.parent / ".deps"
+PYTHON = DEPS / "venv" / "bin" / "python"
+
+
+def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
+    """Runs a command quietly. On failure shows what it printed, and stops."""
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{done.stdout}{done.stderr}\nThis failed: {' '.join(map(str, command))}")
+
+
+def once(name: str, pinned: object, fetch: Callable[[], None]) -> None:
+    """Calls `fetch` unless it has already succeeded for the same pins."""
+    stamp = DEPS / "stamps" / name
+    if stamp.exists() and stamp.read_text() == repr(pinned):
+        return
+    print(f"Fetching {name}", file=sys.stderr)
+    stamp.unlink(missing_ok=True)
+    fetch()
+    stamp.parent.mkdir(parents=True, exist_ok=True)
+    stamp.write_text(repr(pinned))
+
+
+def install_pypi(packages: list[str]) -> None:
+    if not (PYTHON.parent / "pip").exists():
+        venv.create(DEPS / "venv", with_pip=True, symlinks=True)
+    run(PYTHON, "-m", "pip", "install", *packages)
+
+
+def install_conda(prefix: Path, specs: list[str], *flags: str) -> None:
+    run(PYTHON, TOOLS / "install_conda.py", *flags, prefix, *specs)
+
+
+def unpack_checked(folder: Path, pattern: str, sha256: str) -> None:
+    (archive,) = folder.glob(pattern)
+    found = hashlib.sha256(archive.read_bytes()).hexdigest()
+    if found != sha256:
+        sys.exit(f"{archive.name} has SHA-256 {found}, but {sha256} is pinned.")
+    shutil.unpack_archive(archive, folder)
+
+
+def npm_platform() -> str:
+    processors = {"x86_64": "x64", "aarch64": "arm64"}
+    name = f"{sys.platform}-{processors.get(platform.machine(), platform.machine())}"
+    if name not in pins.DUCKDB_LIBRARY_SHA256:
+        sys.exit(f"Lakelet builds on {', '.join(pins.DUCKDB_LIBRARY_SHA256)}, not on {name}.")
+    return name
+
+
+def environment_with_npm(scratch: Path) -> dict[str, str]:
+    environment = dict(os.environ)
+    if not shutil.which("npm"):
+        install_conda(scratch / "node", [pins.NODE])
+        environment["PATH"] += f"{os.pathsep}{scratch / 'node' / 'bin'}"
+    return environment
+
+
+def install_duckdb() -> None:
+    target = DEPS / "duckdb"
+    shutil.rmtree(target, ignore_errors=True)
+    (target / "lib").mkdir(parents=True)
+    with tempfile.TemporaryDirectory(dir=DEPS) as name:
+        scratch = Path(name)
+        package = f"@duckdb/node-bindings-{npm_platform()}@{pins.DUCKDB_LIBRARY_VERSION}"
+        run("npm", "pack", package, "--pack-destination", scratch, env=environment_with_npm(scratch))
+        unpack_checked(scratch, "*.tgz", pins.DUCKDB_LIBRARY_SHA256[npm_platform()])
+        (library,) = scratch.glob("package/libduckdb.*")
+        library.rename(target / "lib" / library.name)
+
+        source_only = ["--no-binary", "--python-version", "3.11", "--download", name]
+        run(PYTHON, "-m", "unearth", f"duckdb=={pins.DUCKDB_VERSION}", *source_only)
+        unpack_checked(scratch, "*.tar.gz", pins.DUCKDB_SOURCE_SHA256)
+        (scratch / f"duckdb-{pins.DUCKDB_VERSION}/external/duckdb").rename(target / "source")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Fetch the pinned dependencies into .deps.")
+    parser.add_argument("groups", nargs="*", help=f"any of: {', '.join(pins.PYPI)}")
+    for group in ["build", *parser.parse_args().groups]:
+        if group not in pins.PYPI:
+            parser.error(f"there is no group named {group}")
+        once(f"{group}-packages", pins.PYPI[group], partial(install_pypi, pins.PYPI[group]))
+        if programs := pins.PROGRAMS.get(group):
+            prefix = DEPS / "programs" / group
+            once(f"{group}-programs", programs, partial(install_conda, prefix, programs))
+    libraries = partial(install_conda, DEPS / "libraries", pins.LIBRARIES, "--system-runtime")
+    once("libraries", pins.LIBRARIES, libraries)
+    once("duckdb", (pins.DUCKDB_SOURCE_SHA256, pins.DUCKDB_LIBRARY_VERSION), install_duckdb)
+
+
+if __name__ == "__main__":
+    main()

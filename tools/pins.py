@@ -1,0 +1,54 @@
+"""The version of every dependency. `fetch_deps.py` installs them."""
+
+# PyPI packages by group. `build` is always installed; the others on request.
+PYPI: dict[str, list[str]] = {
+    "build": ["cmake==4.5.2", "ninja==1.13.2", "py-rattler==0.30.0", "unearth==0.19.0"],
+    "test": ["pytest==9.2.0"],
+    "lint": ["ruff==0.17.8", "mypy==2.5.0"],
+    "bench": [
+        "chdb==4.6.0",
+        "duckdb==2.0.0",
+        "polars==2.2.0",
+        "pyarrow==27.0.0",
+        "tpchgen-cli==4.0.0",
+    ],
+}
+
+# conda-forge programs by group.
+PROGRAMS: dict[str, list[str]] = {
+    "build": ["ccache=4.14"],
+    "lint": ["clang-tools=22.1.0"],
+}
+
+# Installed only where the machine has no npm of its own.
+NODE = "nodejs=26.10.0"
+
+# conda-forge libraries. Each must run on GCC 12's libstdc++ (GLIBCXX_3.4.30, CXXABI_1.3.13):
+# check a new one with `objdump -T`.
+LIBRARIES: list[str] = [
+    "cli11=2.7.2",
+    "fast_float=8.1.0",
+    "fmt=12.2.0",
+    "gmock=1.16.0",
+    "gtest=1.16.0",
+    "isa-l=2.32.1",
+    "libedit=3.1.20260512",
+    "libhwy=1.4.0",
+    "libutf8proc=2.11.3",
+    "nlohmann_json=3.12.0",
+    "simdutf=8.2.0",
+    "xxhash=0.8.3",
+    "zstd=1.5.7",
+]
+
+# DuckDB's makers publish its headers in the PyPI source archive, and the matching shared library,
+# with its C++ symbols, in an npm package for each platform.
+DUCKDB_VERSION = "2.0.0"
+DUCKDB_SOURCE_SHA256 = "09de511ef0dc76a5213e8d3d87a8b89bb4d3e8a6fe73a9f60dc001269946b44f"
+DUCKDB_LIBRARY_VERSION = "2.0.0-r.1"
+DUCKDB_LIBRARY_SHA256: dict[str, str] = {
+    "darwin-arm64": "8a9423d21189b73bdff0436eebbf42aeaa2ae6b13fc97c0d9ca293e27ba06877",
+    "darwin-x64": "ecbc922062aaea4150916e35d242553aa5dcfe22f9009867b27b9c7303bdabec",
+    "linux-arm64": "7beb1a3497a24a5ae4de0fbd530d369ef32c557e64fef2ccf332ae4e1308a2d5",
+    "linux-x64": "2f9b6e86ad150db10be37ba9488840ef80d13e5bc19cc9c38a67f0969ef3e556",
+}
