@@ -31,6 +31,9 @@ include(cmake/Layers.cmake)
 # From the bottom up: a layer may use only those above it in this list.
 add_subdirectory(src/base)
 add_subdirectory(src/storage)
+add_subdirectory(src/render)
+add_subdirectory(src/engine)
+add_subdirectory(src/cli)
 
 if(LAKELET_TESTS)
   enable_testing()

@@ -17,6 +17,8 @@ configure:
 test: all
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	$(BIN)/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	@$(FETCH) test
+	LAKELET_PROGRAM=$(BUILD)/lakelet $(BIN)/pytest -q tests/cli
 
 clean:
 	rm -rf build build-*/

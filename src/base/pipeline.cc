@@ -1,0 +1,56 @@
+#include "base/pipeline.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+
+#include "base/parallel.h"
+
+namespace lakelet {
+
+void ParallelPipeline(size_t threads, const PipelineStages& stages) {
+  std::mutex read_mutex;
+  size_t read = 0;
+  bool exhausted = false;
+
+  std::mutex write_mutex;
+  std::condition_variable turn_changed;
+  size_t written = 0;
+  std::atomic<bool> failed = false;
+
+  const auto run_piece = [&](size_t worker) {
+    std::unique_lock reading(read_mutex);
+    if (exhausted || failed) return false;
+    exhausted = true;  // stays so if reading throws
+    if (!stages.read(worker)) return false;
+    exhausted = false;
+    const size_t turn = read++;
+    reading.unlock();
+
+    stages.work(worker);
+
+    std::unique_lock writing(write_mutex);
+    turn_changed.wait(writing, [&] { return written == turn || failed; });
+    if (failed) return false;
+    stages.write(worker);
+    ++written;
+    turn_changed.notify_all();
+    return true;
+  };
+
+  // A small job is one piece, and starts no threads.
+  if (!run_piece(0) || !run_piece(0)) return;
+  ParallelFor(threads, threads, [&](size_t /*index*/, size_t worker) {
+    try {
+      while (run_piece(worker)) {
+      }
+    } catch (...) {
+      const std::scoped_lock lock(write_mutex);
+      failed = true;
+      turn_changed.notify_all();
+      throw;
+    }
+  });
+}
+
+}  // namespace lakelet

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace lakelet {
+
+// The stages that each piece of work goes through, all on one thread. `worker` is that thread's
+// number, under which the caller keeps the piece.
+struct PipelineStages {
+  std::function<bool(size_t worker)> read;   // one at a time; false when nothing is left
+  std::function<void(size_t worker)> work;   // many at once
+  std::function<void(size_t worker)> write;  // one at a time, in the order of reading
+};
+
+// Runs the stages on up to `threads` threads, of which the caller's is one. After a throw nothing
+// more is read or written, and the first exception is rethrown.
+void ParallelPipeline(size_t threads, const PipelineStages& stages);
+
+}  // namespace lakelet

@@ -1,0 +1,7 @@
+find_package(CLI11 REQUIRED)
+lakelet_layer(cli USES base engine render storage PRIVATE CLI11::CLI11)
+set_source_files_properties(command_line.cc PROPERTIES
+                            COMPILE_DEFINITIONS LAKELET_VERSION="${PROJECT_VERSION}")
+
+add_executable(lakelet main.cc)
+target_link_libraries(lakelet PRIVATE lakelet_cli)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+namespace lakelet::engine {
+
+// An option that is empty or zero takes its default.
+struct DatabaseOptions {
+  std::string home;          // LAKELET_HOME, or else `lakelet` in the user's data folder
+  size_t threads = 0;        // one for each core
+  std::string memory_limit;  // such as "4GB"; 80% of the machine's memory
+  std::string temp_dir;      // where a private folder for spill files goes; the system's
+};
+
+// The engine: threads, memory and tables, shared by any number of sessions on any threads. Sessions
+// and results keep alive what they need of it, so it may be destroyed before them.
+class Database {
+ public:
+  // Creates nothing on disk.
+  explicit Database(DatabaseOptions options = {});
+
+  // With the defaults filled in, except for the memory limit.
+  const DatabaseOptions& Options() const;
+
+  // Exists only from the first spill until the engine is gone. A process that ends without running
+  // destructors removes it first.
+  const std::string& SpillFolder() const;
+
+  struct Impl;
+
+ private:
+  friend class Session;
+
+  std::shared_ptr<Impl> impl_;
+};
+
+}  // namespace lakelet::engine

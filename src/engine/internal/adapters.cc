@@ -1,0 +1,10 @@
+#include "engine/internal/adapters.h"
+
+namespace lakelet::engine {
+
+void RegisterAdapters([[maybe_unused]] duckdb::DatabaseInstance& database,
+                      [[maybe_unused]] const DatabaseOptions& options) {
+  // A line for each folder of adapters.
+}
+
+}  // namespace lakelet::engine

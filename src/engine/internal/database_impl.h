@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "engine/database.h"
+#include "engine/internal/duckdb.h"
+
+namespace lakelet::engine {
+
+struct Database::Impl {
+  DatabaseOptions options;
+  std::string spill_folder;
+  std::unique_ptr<duckdb::DuckDB> duckdb;
+};
+
+}  // namespace lakelet::engine

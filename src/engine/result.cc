@@ -1,0 +1,121 @@
+#include "engine/result.h"
+
+#include "engine/internal/errors.h"
+#include "engine/internal/result_impl.h"
+#include "engine/internal/vector_text.h"
+#include "render/text_column.h"
+
+namespace lakelet::engine {
+
+struct Result::Impl {
+  duckdb::shared_ptr<duckdb::ClientContext> context;
+  std::vector<render::Column> columns;
+  std::optional<uint64_t> changed_rows;
+  // At most one of these is set.
+  std::unique_ptr<duckdb::QueryResultStream<>> stream;
+  duckdb::unique_ptr<duckdb::QueryResult> held;
+};
+
+namespace {
+
+class ChunkBatch : public render::Batch {
+ public:
+  ChunkBatch(duckdb::shared_ptr<duckdb::ClientContext> context,
+             duckdb::unique_ptr<duckdb::DataChunk> chunk)
+      : context_(std::move(context)), chunk_(std::move(chunk)) {}
+
+  size_t Rows() const override { return chunk_->size(); }
+
+  void Text(size_t column, render::Notation notation, render::TextColumn& out) const override {
+    const auto add = notation == render::Notation::kJson ? AddJsonText : AddPlainText;
+    Translated([&] { add(*context_, chunk_->data[column], Rows(), out); });
+  }
+
+ private:
+  duckdb::shared_ptr<duckdb::ClientContext> context_;  // knows the time zone, and owns the memory
+  duckdb::unique_ptr<duckdb::DataChunk> chunk_;
+};
+
+std::vector<render::Column> ColumnsOf(const duckdb::QueryResult& query) {
+  std::vector<render::Column> columns;
+  for (const duckdb::LogicalType& type : query.GetTypes()) {
+    columns.push_back({.name = query.ColumnName(columns.size()).GetIdentifierName(),
+                       .type = type.ToString(),
+                       .numeric = type.IsNumeric()});
+  }
+  return columns;
+}
+
+}  // namespace
+
+Result StreamedResult(duckdb::ClientContext& context,
+                      duckdb::unique_ptr<duckdb::QueryResult> query) {
+  auto impl = std::make_unique<Result::Impl>();
+  impl->context = context.shared_from_this();
+  impl->columns = ColumnsOf(*query);
+  impl->stream = std::make_unique<duckdb::QueryResultStream<>>(std::move(query));
+  return Result(std::move(impl));
+}
+
+Result HeldResult(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::QueryResult> query) {
+  query->Complete();
+  if (query->HasError()) throw FromDuckDb(query->GetErrorObject());
+
+  auto impl = std::make_unique<Result::Impl>();
+  impl->context = context.shared_from_this();
+  const duckdb::StatementReturnType returns = query->GetStatementProperties().return_type;
+  if (returns == duckdb::StatementReturnType::QUERY_RESULT) {
+    impl->columns = ColumnsOf(*query);
+    impl->held = std::move(query);
+  } else if (returns == duckdb::StatementReturnType::CHANGED_ROWS) {
+    if (const auto count = query->Fetch()) {
+      impl->changed_rows = count->GetValue(0, 0).GetValue<uint64_t>();
+    }
+  }
+  return Result(std::move(impl));
+}
+
+Result::Result(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Result::Result(Result&&) noexcept = default;
+Result& Result::operator=(Result&&) noexcept = default;
+Result::~Result() = default;
+
+std::optional<uint64_t> Result::ChangedRows() const {
+  return impl_->changed_rows;
+}
+
+const std::vector<render::Column>& Result::Columns() const {
+  return impl_->columns;
+}
+
+std::unique_ptr<render::Batch> Result::Next() {
+  return Translated([&]() -> std::unique_ptr<render::Batch> {
+    duckdb::unique_ptr<duckdb::DataChunk> chunk;
+    if (const auto& stream = impl_->stream) {
+      if (!stream->HasError()) chunk = stream->Fetch();
+      if (stream->HasError()) throw FromDuckDb(stream->GetErrorObject());
+    } else if (impl_->held) {
+      chunk = impl_->held->Fetch();
+    }
+    if (!chunk) return nullptr;
+    return std::make_unique<ChunkBatch>(impl_->context, std::move(chunk));
+  });
+}
+
+std::vector<Result::TextRow> Result::ReadAll() {
+  std::vector<TextRow> rows;
+  while (const std::unique_ptr<render::Batch> batch = Next()) {
+    const size_t first = rows.size();
+    rows.resize(first + batch->Rows(), TextRow(Columns().size()));
+    for (size_t column = 0; column < Columns().size(); ++column) {
+      render::TextColumn text;
+      batch->Text(column, render::Notation::kPlain, text);
+      for (size_t row = 0; row < text.Size(); ++row) {
+        if (!text.IsNull(row)) rows[first + row][column] = text[row];
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace lakelet::engine

@@ -1,0 +1,117 @@
+#include "engine/session.h"
+
+#include <duckdb/main/statement_iterator.hpp>
+
+#include "engine/internal/database_impl.h"
+#include "engine/internal/errors.h"
+#include "engine/internal/session_state.h"
+#include "engine/internal/submit.h"
+
+namespace lakelet::engine {
+
+struct Session::Impl {
+  duckdb::Connection connection;
+
+  duckdb::ClientContext& Context() const { return *connection.context; }
+};
+
+namespace {
+
+// Parses a statement at a time, so that one can change how the next is read.
+class Script {
+ public:
+  Script(duckdb::ClientContext& context, std::string_view sql)
+      : context_(context),
+        sql_(sql),
+        statements_(Translated([&] { return context.IterateStatements(sql_); })) {}
+
+  // Returns null after the last statement.
+  duckdb::unique_ptr<duckdb::SQLStatement> Next() {
+    try {
+      return statements_.Peek() ? statements_.GetStatementForExecution() : nullptr;
+    } catch (const std::exception& exception) {
+      duckdb::ErrorData error(exception);
+      context_.ProcessError(error, sql_);
+      throw FromDuckDb(error);
+    }
+  }
+
+  bool HasMore() { return statements_.HasMore(); }
+
+ private:
+  duckdb::ClientContext& context_;
+  std::string sql_;
+  duckdb::StatementIterator statements_;
+};
+
+struct ToValue {
+  duckdb::Value operator()(std::monostate /*null*/) const { return duckdb::Value(); }
+  duckdb::Value operator()(bool value) const { return duckdb::Value::BOOLEAN(value); }
+  duckdb::Value operator()(int64_t value) const { return duckdb::Value::BIGINT(value); }
+  duckdb::Value operator()(double value) const { return duckdb::Value::DOUBLE(value); }
+  duckdb::Value operator()(const std::string& value) const { return {value}; }
+};
+
+BoundParameters Bind(const std::vector<Parameter>& parameters) {
+  BoundParameters bound;
+  for (const auto& [value, name] : parameters) {
+    const duckdb::Identifier key(name.empty() ? std::to_string(bound.size() + 1) : name);
+    if (!bound.emplace(key, duckdb::BoundParameterData(std::visit(ToValue(), value))).second) {
+      throw Error(ErrorKind::kUsage, "The parameter ${} has two values", key.GetIdentifierName());
+    }
+  }
+  return bound;
+}
+
+}  // namespace
+
+Session::Session(const Database& database, SessionOptions options) {
+  if (options.dialect == Dialect::kDatabricks) {
+    throw Error(ErrorKind::kUnsupported, "This version has no databricks dialect: use duckdb");
+  }
+  Translated([&] {
+    impl_ = std::make_unique<Impl>(Impl{duckdb::Connection(*database.impl_->duckdb)});
+    SessionState::Attach(impl_->Context(), database.Options(), std::move(options));
+  });
+}
+
+Session::Session(Session&&) noexcept = default;
+Session& Session::operator=(Session&&) noexcept = default;
+Session::~Session() = default;
+
+Result Session::Execute(std::string_view sql, const std::vector<Parameter>& parameters) {
+  duckdb::ClientContext& context = impl_->Context();
+  SessionState::Of(context).SetInterrupted(false);
+  Script script(context, sql);
+  auto statement = script.Next();
+  if (!statement || script.HasMore()) {
+    throw Error(ErrorKind::kQuery, "Expected one statement, but found {}",
+                statement ? "several" : "none");
+  }
+  return Translated([&] {
+    BoundParameters bound = Bind(parameters);
+    return Submit(context, std::move(statement), bound);
+  });
+}
+
+void Session::ExecuteScript(std::string_view sql, const std::function<void(Result&)>& on_result) {
+  duckdb::ClientContext& context = impl_->Context();
+  SessionState& state = SessionState::Of(context);
+  state.SetInterrupted(false);
+  Script script(context, sql);
+  while (auto statement = script.Next()) {
+    state.ThrowIfInterrupted();
+    BoundParameters none;
+    Result result = Translated([&] { return Submit(context, std::move(statement), none); });
+    on_result(result);
+    while (result.Next()) {
+    }
+  }
+}
+
+void Session::Interrupt() {
+  SessionState::Of(impl_->Context()).SetInterrupted(true);
+  impl_->connection.Interrupt();
+}
+
+}  // namespace lakelet::engine

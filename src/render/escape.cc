@@ -1,0 +1,174 @@
+#include "render/escape.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "render/text_column.h"
+#include "render/unicode.h"
+
+namespace lakelet::render {
+namespace {
+
+// Unlike `any_of` this has no early exit, so the compiler can use vector instructions.
+template <class Predicate>
+bool AnyByte(std::string_view text, Predicate predicate) {
+  uint8_t found = 0;
+#pragma omp simd reduction(| : found)
+  for (size_t i = 0; i < text.size(); ++i) found |= predicate(static_cast<uint8_t>(text[i]));
+  return found != 0;
+}
+
+bool HasCsvSyntax(std::string_view text, char separator) {
+  return AnyByte(text, [separator](uint8_t byte) {
+    return byte == static_cast<uint8_t>(separator) || byte == '"' || byte == '\n' || byte == '\r';
+  });
+}
+
+bool IsControl(char32_t code) {
+  const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029 ||
+         reorders;
+}
+
+char* WriteControl(char32_t code, char* out) {
+  switch (code) {
+    case '\n':
+      return std::copy_n("\\n", 2, out);
+    case '\r':
+      return std::copy_n("\\r", 2, out);
+    case '\t':
+      return std::copy_n("\\t", 2, out);
+    default:
+      return fmt::format_to(out, "\\u{:04x}", static_cast<uint32_t>(code));
+  }
+}
+
+constexpr size_t kLongestEscape = 6;
+
+std::string SpellOutControls(std::string_view text, bool keep_layout) {
+  std::string out;
+  out.reserve(text.size());
+  while (!text.empty()) {
+    const auto [code, size] = FirstCharacter(text);
+    if (code == kNotUtf8) {
+      out += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
+    } else if (!IsControl(code) || (keep_layout && (code == '\n' || code == '\t'))) {
+      out += text.substr(0, size);
+    } else {
+      char escape[kLongestEscape];
+      out.append(escape, WriteControl(code, escape));
+    }
+    text.remove_prefix(size);
+  }
+  return out;
+}
+
+bool IsAlphanumeric(char byte) {
+  return std::isalnum(static_cast<uint8_t>(byte)) != 0;
+}
+
+}  // namespace
+
+std::string Printable(std::string_view text) {
+  return SpellOutControls(text, /*keep_layout=*/true);
+}
+
+std::string PrintableLine(std::string_view text) {
+  return SpellOutControls(text, /*keep_layout=*/false);
+}
+
+std::string JsonString(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const auto [code, size] = FirstCharacter(text);
+    valid += code == kNotUtf8 ? "\ufffd" : text.substr(0, size);
+    text.remove_prefix(size);
+  }
+  TextColumn column;
+  AddJsonString(valid, column);
+  return std::string(column[0]);
+}
+
+void AddJsonString(std::string_view text, TextColumn& out) {
+  const bool escapes =
+      AnyByte(text, [](uint8_t byte) { return byte < 0x20 || byte == '"' || byte == '\\'; });
+  char* end = out.Begin((text.size() * (escapes ? kLongestEscape : 1)) + 2);
+  *end++ = '"';
+  if (escapes) {
+    for (const char byte : text) {
+      if (static_cast<uint8_t>(byte) < 0x20) {
+        end = WriteControl(static_cast<uint8_t>(byte), end);
+        continue;
+      }
+      if (byte == '"' || byte == '\\') *end++ = '\\';
+      *end++ = byte;
+    }
+  } else {
+    end = std::ranges::copy(text, end).out;
+  }
+  *end++ = '"';
+  out.End(end);
+}
+
+void AddCsvField(std::string_view text, char separator, TextColumn& out) {
+  // Empty text is quoted, which tells it from NULL.
+  if (!text.empty() && !HasCsvSyntax(text, separator)) {
+    out.Add(text);
+    return;
+  }
+  char* end = out.Begin((text.size() * 2) + 2);
+  *end++ = '"';
+  for (const char byte : text) {
+    if (byte == '"') *end++ = '"';
+    *end++ = byte;
+  }
+  *end++ = '"';
+  out.End(end);
+}
+
+bool NeedsCsvQuotes(const TextColumn& column, char separator) {
+  for (size_t row = 0; row < column.Size(); ++row) {
+    if (column[row].empty() && !column.IsNull(row)) return true;
+  }
+  return HasCsvSyntax(column.AllBytes(), separator);
+}
+
+void AddMarkdownCell(std::string_view text, TextColumn& out) {
+  char* end = out.Begin(text.size() * kLongestEscape);
+  for (size_t at = 0; at < text.size();) {
+    const auto [code, size] = FirstCharacter(text.substr(at));
+    switch (code) {
+      case '\n':
+        end = std::copy_n("<br>", 4, end);
+        break;
+      case '_':  // means nothing inside a word
+        if (at > 0 && IsAlphanumeric(text[at - 1]) && at + 1 < text.size() &&
+            IsAlphanumeric(text[at + 1])) {
+          *end++ = '_';
+          break;
+        }
+        [[fallthrough]];
+      case '\\':
+      case '|':
+      case '*':
+      case '`':
+      case '~':
+      case '[':
+      case ']':
+      case '<':
+      case '&':
+      case '$':
+        *end++ = '\\';
+        *end++ = text[at];
+        break;
+      default:
+        end = IsControl(code) ? WriteControl(code, end) : std::copy_n(&text[at], size, end);
+    }
+    at += size;
+  }
+  out.End(end);
+}
+
+}  // namespace lakelet::render

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Users' text, made safe for each place that it is written to.
+namespace lakelet::render {
+
+class TextColumn;
+
+// Spells out control codes, marks that reorder text, and bytes that are not UTF-8, as `\u001b` or
+// `\xff`. Keeps line feeds and tabs. JSON that is valid stays valid, and means the same.
+std::string Printable(std::string_view text);
+
+// The same, with line feeds and tabs spelled out too.
+std::string PrintableLine(std::string_view text);
+
+// With its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string JsonString(std::string_view text);
+
+// Each of these adds one value to `out`. The text must be UTF-8.
+void AddJsonString(std::string_view text, TextColumn& out);
+void AddCsvField(std::string_view text, char separator, TextColumn& out);
+void AddMarkdownCell(std::string_view text, TextColumn& out);
+
+// Whether `AddCsvField` would quote any value of the column that is not NULL.
+bool NeedsCsvQuotes(const TextColumn& column, char separator);
+
+}  // namespace lakelet::render

@@ -1,0 +1,130 @@
+#include "render/row_encoder.h"
+
+#include <cstring>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "render/escape.h"
+
+namespace lakelet::render {
+namespace {
+
+RowLayout CsvLayout(const std::vector<Column>& columns) {
+  RowLayout layout{.format = Format::kCsv, .after_row = "\n"};
+  TextColumn names;
+  for (const Column& column : columns) {
+    layout.before_cell.emplace_back(names.Size() == 0 ? "" : ",");
+    AddCsvField(column.name, ',', names);
+    layout.head.append(layout.before_cell.back()).append(names[names.Size() - 1]);
+  }
+  layout.without_rows = layout.head += '\n';
+  return layout;
+}
+
+// Readers of JSON keep one value for each key, so a name that repeats gets a number.
+std::vector<std::string> JsonKeys(const std::vector<Column>& columns) {
+  std::unordered_set<std::string> taken;
+  for (const Column& column : columns) taken.insert(column.name);
+  std::unordered_map<std::string, size_t> last_number;
+  std::vector<std::string> keys;
+  for (const Column& column : columns) {
+    std::string key = column.name;
+    if (auto [entry, first] = last_number.try_emplace(key); !first) {
+      while (!taken.insert(key).second) key = fmt::format("{}_{}", column.name, ++entry->second);
+    }
+    keys.push_back((keys.empty() ? "{" : ",") + JsonString(key) + ":");
+  }
+  return keys;
+}
+
+RowLayout MarkdownLayout(const std::vector<Column>& columns) {
+  RowLayout layout{.format = Format::kMarkdown, .after_row = " |\n"};
+  TextColumn names;
+  std::string rule;
+  for (const Column& column : columns) {
+    layout.before_cell.emplace_back(names.Size() == 0 ? "| " : " | ");
+    AddMarkdownCell(column.name, names);
+    layout.head.append(layout.before_cell.back()).append(names[names.Size() - 1]);
+    rule.append(layout.before_cell.back()).append(column.numeric ? "---:" : "---");
+  }
+  layout.without_rows = layout.head += layout.after_row + rule + layout.after_row;
+  return layout;
+}
+
+// Most values are short, and a copy of fixed size needs neither a call nor a loop.
+char* CopyPadded(std::string_view text, char* out) {
+  if (text.size() <= TextColumn::kPadding) {
+    std::memcpy(out, text.data(), TextColumn::kPadding);
+  } else {
+    std::memcpy(out, text.data(), text.size());
+  }
+  return out + text.size();
+}
+
+}  // namespace
+
+RowLayout LayoutOf(Format format, const std::vector<Column>& columns) {
+  if (format == Format::kCsv) return CsvLayout(columns);
+  if (format == Format::kMarkdown) return MarkdownLayout(columns);
+  if (format == Format::kJsonLines) {
+    return {.format = format, .before_cell = JsonKeys(columns), .after_row = "}\n"};
+  }
+  return {.format = format,
+          .head = "[\n",
+          .between_rows = ",\n",
+          .before_cell = JsonKeys(columns),
+          .after_row = "}",
+          .tail = "\n]\n",
+          .without_rows = "[]\n"};
+}
+
+RowEncoder::RowEncoder(const RowLayout& layout)
+    : format_(layout.format), columns_(layout.before_cell.size()) {
+  for (const std::string& text : layout.before_cell) {
+    glue_.Add(glue_.Size() == 0 ? layout.between_rows + text : text);
+  }
+  glue_.Add(layout.after_row);
+}
+
+void RowEncoder::Add(const Batch& batch) {
+  const bool json = format_ == Format::kJson || format_ == Format::kJsonLines;
+  const size_t rows = batch.Rows();
+  const size_t width = columns_.size();
+  size_t size = text_.size() + (rows * glue_.AllBytes().size());
+  for (size_t index = 0; index < width; ++index) {
+    TextColumn& column = columns_[index];
+    column.Clear();
+    batch.Text(index, json ? Notation::kJson : Notation::kPlain, column);
+    if (!json) Escape(column);
+    size += column.AllBytes().size();
+  }
+
+  text_.reserve(size + TextColumn::kPadding);
+  char* out = text_.end();
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t index = 0; index < width; ++index) {
+      out = CopyPadded(columns_[index][row], CopyPadded(glue_[index], out));
+    }
+    out = CopyPadded(glue_[width], out);
+  }
+  text_.resize(size);
+}
+
+void RowEncoder::Escape(TextColumn& column) {
+  const bool csv = format_ == Format::kCsv;
+  if (csv && !NeedsCsvQuotes(column, ',')) return;
+  escaped_.Clear();
+  for (size_t row = 0; row < column.Size(); ++row) {
+    if (column.IsNull(row)) {
+      escaped_.AddNull(csv ? "" : "NULL");
+    } else if (csv) {
+      AddCsvField(column[row], ',', escaped_);
+    } else {
+      AddMarkdownCell(column[row], escaped_);
+    }
+  }
+  std::swap(column, escaped_);
+}
+
+}  // namespace lakelet::render
