@@ -10,4 +10,8 @@ namespace lakelet::limits {
 inline constexpr size_t kCsvRecordBytes = size_t{64} << 20;
 inline constexpr size_t kCsvColumns = 100'000;
 
+// A script of SQL or a list of stations, each of which is read whole.
+inline constexpr size_t kTextFileBytes = size_t{256} << 20;
+inline constexpr size_t kMadeUpStations = 100'000'000;
+
 }  // namespace lakelet::limits

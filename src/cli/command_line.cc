@@ -52,11 +52,7 @@ void AddCommonOptions(CLI::App& app, Command::Shared& shared, CommonOptions& opt
   app.option_defaults()->group("Common options");
   const Command command(app, shared);
   AddChoice<Format>(app, "--format", options.format, "How rows are printed (default: table)",
-                    {{"table", Format::kTable},
-                     {"csv", Format::kCsv},
-                     {"json", Format::kJson},
-                     {"jsonl", Format::kJsonLines},
-                     {"markdown", Format::kMarkdown}});
+                    {render::kFormatNames.begin(), render::kFormatNames.end()});
   command.Add("--max-rows", options.max_rows, "The most rows that a table shows")
       .Between(1, UINT64_MAX);
   AddChoice<engine::Dialect>(
@@ -73,6 +69,31 @@ void AddCommonOptions(CLI::App& app, Command::Shared& shared, CommonOptions& opt
   command.Add("--temp-dir", database.temp_dir, "Where to spill (default: TMPDIR or /tmp)")
       .ValueName("DIR");
 }
+
+// Each option with its value and its help, and none of its constraints.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() {
+    enable_footer_formatting(false);
+    column_width(kNameWidth);
+  }
+
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    return "Usage: " + CLI::detail::trim_copy(Formatter::make_usage(app, name)) + "\n";
+  }
+
+  std::string make_option(const CLI::Option* option, bool positional) const override {
+    std::string name = "  " + make_option_name(option, positional);
+    if (!positional && option->get_items_expected_max() > 0) name += " " + option->get_type_name();
+    std::string help = option->get_description();
+    if (!option->get_default_str().empty()) help += " (default: " + option->get_default_str() + ")";
+    if (name.size() >= kNameWidth) return fmt::format("{}\n{:{}}{}\n", name, "", kNameWidth, help);
+    return fmt::format("{:{}}{}\n", name, kNameWidth, help);
+  }
+
+ private:
+  static constexpr size_t kNameWidth = 24;
+};
 
 // Common options are taken before the name of a command and after it.
 void AddCommonOptionsThroughout(CLI::App& app, Command::Shared& shared, CommonOptions& options) {
@@ -181,10 +202,15 @@ void Command::OnRun(Action action) const {
 
 Invocation ParseCommandLine(int argc, char** argv, std::span<void (*const)(Command)> commands) {
   CLI::App app("Lakelet: a lakehouse in one program.", "lakelet");
-  app.set_version_flag("--version", "lakelet " LAKELET_VERSION);
-  app.footer(Examples({"lakelet demo", R"(lakelet sql "FROM 'orders.csv' LIMIT 5")",
-                       "lakelet sql --help"}));
-  app.get_formatter()->enable_footer_formatting(false);
+  app.footer(Examples(
+      {"lakelet demo", R"(lakelet sql "FROM 'orders.csv' LIMIT 5")", "lakelet sql --help"}));
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.option_defaults()->group("Options");
+  app.set_help_flag("-h,--help", "Show this help");
+  app.group("Commands");
+  app.get_formatter()->label("POSITIONALS", "Arguments");
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.set_version_flag("--version", "lakelet " LAKELET_VERSION, "Show the version");
   const auto shared = std::make_shared<Command::Shared>();
   for (const auto add : commands) add(Command(app, *shared));
   Invocation invocation;

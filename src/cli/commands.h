@@ -7,11 +7,17 @@
 namespace lakelet::cli {
 
 // Each is in commands/, in a file of its own.
+void AddDemo(Command program);
+void AddGenerate(Command program);
 void AddSql(Command program);
+void AddSummarize(Command program);
 
 // In the order of --help.
 inline constexpr std::array kCommands = {
-    AddSql,
+    AddSql,        //
+    AddSummarize,  //
+    AddGenerate,   //
+    AddDemo,
 };
 
 }  // namespace lakelet::cli

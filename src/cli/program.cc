@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "cli/console.h"
+#include "cli/signals.h"
 
 namespace lakelet::cli {
 namespace {
@@ -17,15 +18,27 @@ constexpr size_t kTableRowsElsewhere = 1000;
 }  // namespace
 
 ExitStatus Program::Run(const Action& action) {
+  ExitStatus status = ExitStatus::kFailed;
   try {
-    return action(*this);
-  } catch (const Error& error) {
-    WriteMessage(error.what());
-    return error.Kind() == ErrorKind::kUsage ? ExitStatus::kUsage : ExitStatus::kFailed;
-  } catch (const std::exception& error) {
-    WriteMessage(error.what());
-    return ExitStatus::kFailed;
+    status = action(*this);
+  } catch (const std::exception& exception) {
+    const auto* error = dynamic_cast<const Error*>(&exception);
+    if (error != nullptr && error->Kind() == ErrorKind::kUsage) status = ExitStatus::kUsage;
+    if (StopSignal() == 0) WriteMessage(exception.what());
   }
+  CloseEngine();
+  if (const int signal = StopSignal(); signal != 0 && status != ExitStatus::kDone) {
+    watcher_.EraseProgress();
+    DieOf(signal);
+  }
+  return status;
+}
+
+void Program::CloseEngine() {
+  watcher_.Watch(nullptr);
+  session_.reset();
+  database_.reset();
+  spill_folder_.reset();
 }
 
 size_t Program::Threads() const {
@@ -34,15 +47,20 @@ size_t Program::Threads() const {
 }
 
 engine::Database& Program::Database() {
-  return database_ ? *database_ : database_.emplace(options_.database);
+  if (!database_) spill_folder_.emplace(database_.emplace(options_.database).SpillFolder());
+  return *database_;
 }
 
 engine::Session& Program::Session() {
-  if (session_) return *session_;
-  return session_.emplace(
-      Database(),
-      engine::SessionOptions{.dialect = options_.dialect.value_or(engine::Dialect::kDuckDb),
-                             .on_notice = WriteMessage});
+  if (!session_) {
+    const engine::SessionOptions options{
+        .dialect = options_.dialect.value_or(engine::Dialect::kDuckDb),
+        .on_notice = WriteMessage,
+        .track_progress = CanShowStatus()};
+    watcher_.Watch(&session_.emplace(Database(), options));
+  }
+  ThrowIfStopped();
+  return *session_;
 }
 
 void Program::Print(render::RowSource& rows) const {

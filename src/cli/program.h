@@ -1,24 +1,31 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "cli/command.h"
 #include "cli/common_options.h"
+#include "cli/leftover.h"
+#include "cli/watcher.h"
 #include "engine/database.h"
 #include "engine/session.h"
 #include "render/row_source.h"
 
 namespace lakelet::cli {
 
-// What a running command has to work with. To print anything but rows, see console.h.
+// What a running command has to work with. To print anything but rows, see console.h. SQL in the
+// program's session shows its progress and stops at Ctrl-C. Other long work calls `SetProgress` on
+// the watcher, and `ThrowIfStopped` from signals.h.
 class Program {
  public:
   explicit Program(CommonOptions options) : options_(std::move(options)) {}
 
-  // Runs a command, and reports its failure.
+  // Runs a command, reports its failure, and closes the engine. If a signal cut the command
+  // short, this does not return, but ends the program by that signal.
   ExitStatus Run(const Action& action);
 
   const CommonOptions& Options() const { return options_; }
+  cli::Watcher& Watcher() { return watcher_; }
 
   // What --threads says, or else the number of cores.
   size_t Threads() const;
@@ -30,8 +37,16 @@ class Program {
   // Prints a query's result or `render::Rows` to standard output, as --format says.
   void Print(render::RowSource& rows) const;
 
+  // Changes --format and --max-rows, for a shell.
+  void SetFormat(render::Format format) { options_.format = format; }
+  void SetMaxRows(uint64_t rows) { options_.max_rows = rows; }
+
  private:
+  void CloseEngine();
+
   CommonOptions options_;
+  cli::Watcher watcher_;
+  std::optional<Leftover> spill_folder_;
   std::optional<engine::Database> database_;
   std::optional<engine::Session> session_;
 };

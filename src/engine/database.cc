@@ -1,6 +1,9 @@
 #include "engine/database.h"
 
+#include <sys/stat.h>
+
 #include <cstdlib>
+#include <duckdb/common/virtual_file_system.hpp>
 #include <filesystem>
 #include <random>
 
@@ -34,6 +37,29 @@ std::string RandomName() {
   return fmt::format("lakelet-{:08x}{:08x}", random(), random());
 }
 
+// DuckDB creates the spill folder when it first spills, and would let every user read it.
+class PrivateSpillFileSystem : public duckdb::VirtualFileSystem {
+ public:
+  explicit PrivateSpillFileSystem(std::string spill_folder)
+      : VirtualFileSystem(CreateLocal()), spill_folder_(std::move(spill_folder)) {}
+
+  bool CreateDirectoryExtended(const std::string& path,
+                               const duckdb::CreateDirectoryOptions& options,
+                               duckdb::optional_ptr<duckdb::FileOpener> opener) override {
+    if (path != spill_folder_)
+      return VirtualFileSystem::CreateDirectoryExtended(path, options, opener);
+    const fs::path temp_dir = fs::path(path).parent_path();
+    std::error_code reported_by_mkdir;
+    fs::create_directories(temp_dir, reported_by_mkdir);
+    if (mkdir(path.c_str(), S_IRWXU) == 0) return true;
+    throw ToDuckDb(Error(ErrorKind::kIo, "{}. Choose another folder with --temp-dir",
+                         SystemError(errno, "spill to", temp_dir.string()).what()));
+  }
+
+ private:
+  std::string spill_folder_;
+};
+
 void SetMemoryLimit(const std::string& limit, duckdb::DBConfig& config) {
   try {
     config.SetOptionByName("memory_limit", duckdb::Value(limit));
@@ -56,6 +82,7 @@ Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
     config.SetOptionByName("autoinstall_known_extensions", duckdb::Value::BOOLEAN(false));
     config.SetOptionByName("autoload_known_extensions", duckdb::Value::BOOLEAN(false));
     config.options.temporary_directory = impl_->spill_folder;
+    config.file_system = duckdb::make_uniq<PrivateSpillFileSystem>(impl_->spill_folder);
     if (options.threads != 0) config.options.maximum_threads = options.threads;
     if (!options.memory_limit.empty()) SetMemoryLimit(options.memory_limit, config);
 

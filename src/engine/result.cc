@@ -2,6 +2,7 @@
 
 #include "engine/internal/errors.h"
 #include "engine/internal/result_impl.h"
+#include "engine/internal/session_state.h"
 #include "engine/internal/vector_text.h"
 #include "render/text_column.h"
 
@@ -39,9 +40,10 @@ class ChunkBatch : public render::Batch {
 std::vector<render::Column> ColumnsOf(const duckdb::QueryResult& query) {
   std::vector<render::Column> columns;
   for (const duckdb::LogicalType& type : query.GetTypes()) {
-    columns.push_back({.name = query.ColumnName(columns.size()).GetIdentifierName(),
-                       .type = type.ToString(),
-                       .numeric = type.IsNumeric()});
+    columns.push_back(
+        {.name = query.ColumnName(columns.size()).GetIdentifierName(),
+         .type = type.id() == duckdb::LogicalTypeId::SQLNULL ? "NULL" : type.ToString(),
+         .numeric = type.IsNumeric()});
   }
   return columns;
 }
@@ -95,6 +97,7 @@ std::unique_ptr<render::Batch> Result::Next() {
       if (!stream->HasError()) chunk = stream->Fetch();
       if (stream->HasError()) throw FromDuckDb(stream->GetErrorObject());
     } else if (impl_->held) {
+      SessionState::Of(*impl_->context).ThrowIfInterrupted();
       chunk = impl_->held->Fetch();
     }
     if (!chunk) return nullptr;

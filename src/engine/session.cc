@@ -71,6 +71,9 @@ Session::Session(const Database& database, SessionOptions options) {
   }
   Translated([&] {
     impl_ = std::make_unique<Impl>(Impl{duckdb::Connection(*database.impl_->duckdb)});
+    duckdb::ClientConfig& config = impl_->Context().config;
+    config.enable_progress_bar = options.track_progress;
+    config.print_progress_bar = false;
     SessionState::Attach(impl_->Context(), database.Options(), std::move(options));
   });
 }
@@ -112,6 +115,14 @@ void Session::ExecuteScript(std::string_view sql, const std::function<void(Resul
 void Session::Interrupt() {
   SessionState::Of(impl_->Context()).SetInterrupted(true);
   impl_->connection.Interrupt();
+}
+
+Progress Session::CurrentProgress() const {
+  Progress progress{.running = SessionState::Of(impl_->Context()).Running()};
+  if (const double percent = impl_->connection.GetQueryProgress(); percent > 0) {
+    progress.fraction = percent / 100;
+  }
+  return progress;
 }
 
 }  // namespace lakelet::engine

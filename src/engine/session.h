@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -20,12 +21,19 @@ struct SessionOptions {
   // Told what the user should know but need not act on. Called from any thread, one at a time, and
   // must not use the session. The text may hold users' text, so whoever shows it escapes it.
   std::function<void(std::string_view)> on_notice;
+  // Whether `CurrentProgress` gives fractions, which costs a little.
+  bool track_progress = false;
 };
 
 // A value for `$name`, or without a name for the `?` or `$1` at its own position.
 struct Parameter {
   std::variant<std::monostate, bool, int64_t, double, std::string> value;
   std::string name;
+};
+
+struct Progress {
+  bool running = false;
+  std::optional<double> fraction;  // from 0 to 1, if it can be told
 };
 
 // One user's settings, temporary tables and transaction. For one thread at a time, except where
@@ -47,6 +55,19 @@ class Session {
   // Makes the statement or script in progress, and the reading of its result, throw kInterrupted.
   // It has no effect on the next. Callable from any thread.
   void Interrupt();
+
+  // Of the statement in progress. Callable from any thread.
+  Progress CurrentProgress() const;
+
+  // For a shell. Whether the text ends with a semicolon that is outside quotes and comments.
+  static bool EndsStatement(std::string_view sql);
+
+  // For a shell. What could finish the last word of `sql`, the likeliest first.
+  struct Completion {
+    size_t start;  // of the text to replace
+    std::string text;
+  };
+  std::vector<Completion> Complete(std::string_view sql);
 
   struct Impl;
 

@@ -114,10 +114,14 @@ void AddJsonString(std::string_view text, TextColumn& out) {
 
 void AddCsvField(std::string_view text, char separator, TextColumn& out) {
   // Empty text is quoted, which tells it from NULL.
-  if (!text.empty() && !HasCsvSyntax(text, separator)) {
+  if (text.empty() || HasCsvSyntax(text, separator)) {
+    AddQuotedCsvField(text, out);
+  } else {
     out.Add(text);
-    return;
   }
+}
+
+void AddQuotedCsvField(std::string_view text, TextColumn& out) {
   char* end = out.Begin((text.size() * 2) + 2);
   *end++ = '"';
   for (const char byte : text) {

@@ -21,6 +21,7 @@ std::string JsonString(std::string_view text);
 // Each of these adds one value to `out`. The text must be UTF-8.
 void AddJsonString(std::string_view text, TextColumn& out);
 void AddCsvField(std::string_view text, char separator, TextColumn& out);
+void AddQuotedCsvField(std::string_view text, TextColumn& out);
 void AddMarkdownCell(std::string_view text, TextColumn& out);
 
 // Whether `AddCsvField` would quote any value of the column that is not NULL.

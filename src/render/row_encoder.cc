@@ -1,6 +1,5 @@
 #include "render/row_encoder.h"
 
-#include <cstring>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -52,16 +51,6 @@ RowLayout MarkdownLayout(const std::vector<Column>& columns) {
   return layout;
 }
 
-// Most values are short, and a copy of fixed size needs neither a call nor a loop.
-char* CopyPadded(std::string_view text, char* out) {
-  if (text.size() <= TextColumn::kPadding) {
-    std::memcpy(out, text.data(), TextColumn::kPadding);
-  } else {
-    std::memcpy(out, text.data(), text.size());
-  }
-  return out + text.size();
-}
-
 }  // namespace
 
 RowLayout LayoutOf(Format format, const std::vector<Column>& columns) {
@@ -104,9 +93,9 @@ void RowEncoder::Add(const Batch& batch) {
   char* out = text_.end();
   for (size_t row = 0; row < rows; ++row) {
     for (size_t index = 0; index < width; ++index) {
-      out = CopyPadded(columns_[index][row], CopyPadded(glue_[index], out));
+      out = columns_[index].CopyPadded(row, glue_.CopyPadded(index, out));
     }
-    out = CopyPadded(glue_[width], out);
+    out = glue_.CopyPadded(width, out);
   }
   text_.resize(size);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,6 @@ namespace lakelet::render {
 // The values of one column as text, end to end in one buffer.
 class TextColumn {
  public:
-  // This many bytes may be read from the start of any value, however short it is.
   static constexpr size_t kPadding = 32;
 
   size_t Size() const { return starts_.size() - 1; }
@@ -21,6 +21,18 @@ class TextColumn {
     return {bytes_.data() + starts_[row], starts_[row + 1] - starts_[row]};
   }
   std::string_view AllBytes() const { return {bytes_.data(), starts_.back()}; }
+
+  // Copies a value and returns its end, writing up to `kPadding` bytes beyond. Most values are
+  // short, and a copy of fixed size needs neither a call nor a loop.
+  char* CopyPadded(size_t row, char* out) const {
+    const std::string_view text = (*this)[row];
+    if (text.size() <= kPadding) {
+      std::memcpy(out, text.data(), kPadding);
+    } else {
+      std::memcpy(out, text.data(), text.size());
+    }
+    return out + text.size();
+  }
 
   // Returns room for a value of up to `size` bytes, which `End` then adds.
   char* Begin(size_t size) {

@@ -1,16 +1,26 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <string_view>
+#include <utility>
 
 #include "render/row_source.h"
 
 namespace lakelet::render {
 
 enum class Format : uint8_t { kTable, kCsv, kJson, kJsonLines, kMarkdown };
+
+inline constexpr std::array<std::pair<std::string_view, Format>, 5> kFormatNames = {{
+    {"table", Format::kTable},
+    {"csv", Format::kCsv},
+    {"json", Format::kJson},
+    {"jsonl", Format::kJsonLines},
+    {"markdown", Format::kMarkdown},
+}};
 
 inline constexpr size_t kUnlimited = std::numeric_limits<size_t>::max();
 

@@ -1,10 +1,9 @@
-#include <fstream>
-#include <iostream>
-#include <iterator>
+#include <unistd.h>
 
-#include "base/error.h"
 #include "cli/commands.h"
 #include "cli/program.h"
+#include "cli/shell.h"
+#include "cli/text_file.h"
 
 namespace lakelet::cli {
 namespace {
@@ -14,16 +13,14 @@ struct Arguments {
   std::optional<std::string> file;
 };
 
-std::string ReadSql(const Arguments& arguments) {
-  if (arguments.sql) return *arguments.sql;
-  if (!arguments.file) return {std::istreambuf_iterator(std::cin), {}};
-  std::ifstream file(*arguments.file);
-  if (!file) throw SystemError(errno, "open", *arguments.file);
-  return {std::istreambuf_iterator(file), {}};
-}
-
 ExitStatus Run(Program& program, const Arguments& arguments) {
-  program.Session().ExecuteScript(ReadSql(arguments), [&](engine::Result& result) {
+  if (!arguments.sql && !arguments.file && isatty(STDIN_FILENO) != 0) {
+    RunShell(program);
+    return ExitStatus::kDone;
+  }
+  const std::string sql =
+      arguments.sql ? *arguments.sql : ReadTextFile(arguments.file.value_or("-"));
+  program.Session().ExecuteScript(sql, [&](engine::Result& result) {
     if (result.ReturnsRows()) program.Print(result);
   });
   return ExitStatus::kDone;
@@ -32,10 +29,11 @@ ExitStatus Run(Program& program, const Arguments& arguments) {
 }  // namespace
 
 void AddSql(Command program) {
-  const Command command =
-      program.Subcommand("sql", "Run SQL",
-                         {R"(lakelet sql "SELECT city, max(temp) FROM 'm.csv' GROUP BY city")",
-                          "lakelet sql -f report.sql --format csv > report.csv"});
+  const Command command = program.Subcommand(
+      "sql", "Run SQL from an argument, a file, standard input or a shell",
+      {R"(lakelet sql "SELECT city, max(temp) FROM 'm.csv' GROUP BY city")",
+       "lakelet sql -f report.sql --format csv > report.csv",
+       R"(echo "SELECT 42 AS answer" | lakelet sql --format json)", "lakelet sql"});
   auto& arguments = command.Keep<Arguments>();
   const Option sql = command.Add("SQL", arguments.sql, "Statements, separated by semicolons");
   command.Add("-f,--file", arguments.file, "Read the statements from a file")

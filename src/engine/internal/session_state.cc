@@ -36,6 +36,7 @@ void SessionState::ThrowIfInterrupted() const {
 }
 
 void SessionState::QueryBegin(duckdb::ClientContext& context) {
+  running_ = true;
   if (interrupted_) context.Interrupt();
 }
 

@@ -39,13 +39,18 @@ class SessionState : public duckdb::ClientContextState {
   void SetInterrupted(bool interrupted) { interrupted_ = interrupted; }
   void ThrowIfInterrupted() const;
 
+  bool Running() const { return running_; }
+
   void QueryBegin(duckdb::ClientContext& context) override;
+  using ClientContextState::QueryEnd;
+  void QueryEnd() override { running_ = false; }
 
  private:
   const DatabaseOptions database_;
   const SessionOptions session_;
   std::atomic<bool> hold_result_ = false;
   std::atomic<bool> interrupted_ = false;
+  std::atomic<bool> running_ = false;
   std::mutex notice_mutex_;
   std::unordered_set<std::string> notices_;
 };

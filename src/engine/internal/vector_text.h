@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "engine/internal/duckdb.h"
 #include "render/text_column.h"
 
@@ -10,5 +12,23 @@ void AddPlainText(duckdb::ClientContext& context, const duckdb::Vector& vector, 
                   render::TextColumn& out);
 void AddJsonText(duckdb::ClientContext& context, const duckdb::Vector& vector, size_t count,
                  render::TextColumn& out);
+
+// Calls `add(value)` for each value that is not NULL, and adds `null` to `out` for the others.
+template <class Value, class Add>
+void ForEachValue(const duckdb::Vector& vector, size_t count, std::string_view null,
+                  render::TextColumn& out, Add add) {
+  const auto values = vector.Values<Value>();
+  for (size_t row = 0; row < count; ++row) {
+    if (const auto value = values[row]; value.IsValid()) {
+      add(value.GetValue());
+    } else {
+      out.AddNull(null);
+    }
+  }
+}
+
+inline std::string_view View(const duckdb::string_t& text) {
+  return {text.GetData(), text.GetSize()};
+}
 
 }  // namespace lakelet::engine

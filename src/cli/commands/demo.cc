@@ -1,0 +1,64 @@
+#include <cerrno>
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/measurement_file.h"
+#include "engine/quote.h"
+#include "render/quantity.h"
+
+namespace lakelet::cli {
+namespace {
+
+struct Arguments {
+  uint64_t rows = 20'000'000;
+};
+
+std::string NewFolderIn(const std::filesystem::path& parent) {
+  std::error_code reported_by_mkdtemp;
+  std::filesystem::create_directories(parent, reported_by_mkdtemp);
+  std::string folder = parent / "lakelet-demo-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) throw SystemError(errno, "write in", parent.string());
+  return folder;
+}
+
+ExitStatus Run(Program& program, const Arguments& arguments) {
+  const std::string folder = NewFolderIn(program.Database().Options().temp_dir);
+  const Leftover removed_afterwards(folder);
+  const std::string path = folder + "/measurements.csv";
+  WriteMeasurementFile(program, path, generate::Cities(), {.rows = arguments.rows});
+
+  const std::string sql = fmt::format(
+      "SELECT city, MIN(temp) AS min_temp, ROUND(MEAN(temp), 1) AS mean_temp, "
+      "MAX(temp) AS max_temp\nFROM read_csv({})\nGROUP BY city ORDER BY city LIMIT 10;",
+      engine::QuoteText(path));
+  WriteMessage("\n" + sql + "\n");
+  const auto start = std::chrono::steady_clock::now();
+  engine::Result result = program.Session().Execute(sql);
+  program.Print(result);
+  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+
+  WriteMessage(
+      fmt::format("Answered in {:.3f} s on {}: {:.0f} million rows a second.\n"
+                  "For a billion rows, which need 14 GB of disk: lakelet demo --rows 1e9",
+                  took.count(), render::Quantity(program.Database().Options().threads, "thread"),
+                  static_cast<double>(arguments.rows) / 1e6 / took.count()));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+void AddDemo(Command program) {
+  const Command command =
+      program.Subcommand("demo", "Generate a large CSV file, query it, and time the query",
+                         {"lakelet demo", "lakelet demo --rows 1e9 --temp-dir /mnt/scratch"});
+  auto& arguments = command.Keep<Arguments>();
+  command.Add("--rows", arguments.rows, "How many rows, of about 14 bytes each")
+      .Between(1, UINT64_MAX);
+  command.OnRun([&arguments](Program& running) { return Run(running, arguments); });
+}
+
+}  // namespace lakelet::cli

@@ -1,0 +1,31 @@
+// The parts of Session that help with SQL as it is being typed.
+
+#include <duckdb/parser/parser.hpp>
+
+#include "engine/internal/errors.h"
+#include "engine/session.h"
+
+namespace lakelet::engine {
+
+bool Session::EndsStatement(std::string_view sql) {
+  const auto tokens = Translated([&] { return duckdb::Parser::Tokenize(std::string(sql)); });
+  for (auto token = tokens.rbegin(); token != tokens.rend(); ++token) {
+    if (token->start >= sql.size()) continue;
+    if (token->type != duckdb::SimplifiedTokenType::SIMPLIFIED_TOKEN_COMMENT) {
+      return sql[token->start] == ';';
+    }
+  }
+  return false;
+}
+
+std::vector<Session::Completion> Session::Complete(std::string_view sql) {
+  Result result = Execute("SELECT suggestion_start, suggestion FROM sql_auto_complete(?)",
+                          {{.value = std::string(sql)}});
+  std::vector<Completion> completions;
+  for (const Result::TextRow& row : result.ReadAll()) {
+    completions.push_back({.start = std::stoul(row[0].value_or("0")), .text = row[1].value_or("")});
+  }
+  return completions;
+}
+
+}  // namespace lakelet::engine

@@ -1,0 +1,1 @@
+lakelet_layer(generate USES base render)

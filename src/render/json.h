@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// JSON has no NaN and no infinity, so they become the strings "NaN", "Infinity" and "-Infinity".
+namespace lakelet::render {
+
+class TextColumn;
+
+// Adds a number or a boolean, given as SQL's cast to text writes it. Every digit is kept.
+void AddJsonScalar(std::string_view text, TextColumn& out);
+
+// Puts a document on one line, without what SQL's JSON type allows beyond the standard: trailing
+// commas, and NaN and infinity as bare words.
+std::string StrictJson(std::string_view document);
+
+}  // namespace lakelet::render

@@ -1,0 +1,1 @@
+lakelet_layer(table USES base engine render)

@@ -1,0 +1,130 @@
+#include "table/summarize.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/error.h"
+#include "engine/quote.h"
+
+namespace lakelet::table {
+namespace {
+
+using engine::QuoteName;
+using render::Column;
+using Names = std::vector<std::string>;
+
+// Each kind of column has the summaries of the kinds before it.
+enum class Kind : uint8_t { kAny, kTime, kNumber };
+
+struct Summary {
+  std::string_view name;
+  Kind needs;
+  // Plain aggregates of the bare column, which a CSV scan can compute by itself.
+  std::string_view sql;
+};
+
+constexpr std::array<Summary, 11> kSummaries = {{
+    {"count", Kind::kAny, "count(*)"},
+    {"countUnique", Kind::kAny, "count(DISTINCT {})"},
+    {"countNull", Kind::kAny, "count(*) - count({})"},
+    {"min", Kind::kTime, "min({})"},
+    {"max", Kind::kTime, "max({})"},
+    {"mean", Kind::kNumber, "avg({})"},
+    {"median", Kind::kTime, "median({})"},
+    {"sum", Kind::kNumber, "sum({})"},
+    {"skew", Kind::kNumber, "skewness({})"},
+    {"stdDev", Kind::kNumber, "stddev_samp({})"},
+    {"var", Kind::kNumber, "var_samp({})"},
+}};
+
+Kind KindOf(const Column& column) {
+  if (column.numeric) return Kind::kNumber;
+  const bool time = column.type.starts_with("DATE") || column.type.starts_with("TIME");
+  return time && !column.type.ends_with(']') ? Kind::kTime : Kind::kAny;
+}
+
+std::vector<Summary> ChosenSummaries(const Names& names) {
+  if (names.empty()) return {kSummaries.begin(), kSummaries.end()};
+  std::vector<Summary> chosen;
+  for (const std::string& name : names) {
+    const auto* summary = std::ranges::find(kSummaries, name, &Summary::name);
+    if (summary == kSummaries.end()) {
+      throw Error(ErrorKind::kUsage, "There is no summary named '{}'. The summaries are {}", name,
+                  fmt::join(SummaryNames(), ", "));
+    }
+    chosen.push_back(*summary);
+  }
+  return chosen;
+}
+
+// Whether a summary of the different columns has no common type, as with dates and numbers.
+bool HasMixedTypes(const std::vector<Column>& values, const Summary& summary) {
+  std::set<std::string> types;
+  for (const Column& column : values) {
+    if (KindOf(column) != Kind::kAny) types.insert(column.numeric ? "" : column.type);
+  }
+  return summary.needs == Kind::kTime && types.size() > 1;
+}
+
+std::string Expression(const Summary& summary, const Column& column, std::optional<int> decimals) {
+  if (KindOf(column) < summary.needs) return "NULL";
+  std::string sql = fmt::format(fmt::runtime(summary.sql), QuoteName(column.name));
+  if (!decimals || !column.numeric || summary.needs == Kind::kAny) return sql;
+  return fmt::format("round({}, {})", sql, *decimals);
+}
+
+}  // namespace
+
+Names SummaryNames() {
+  Names names;
+  for (const Summary& summary : kSummaries) names.emplace_back(summary.name);
+  return names;
+}
+
+std::string SummarizeSql(const Source& source, const SummarizeOptions& options) {
+  const std::vector<Summary> summaries = ChosenSummaries(options.summaries);
+  std::set<std::string> used;
+  Names categories;
+  for (const std::string& name : options.categories) {
+    const Column& column = source.Find(name);
+    if (used.insert(column.name).second) categories.push_back(QuoteName(column.name));
+  }
+  std::vector<Column> values;
+  for (const std::string& name : options.values) {
+    const Column& column = source.Find(name);
+    if (used.insert(column.name).second) values.push_back(column);
+  }
+  if (values.empty()) {
+    categories.emplace_back(R"(count(*) AS "count")");
+    return fmt::format("SELECT {} FROM {} GROUP BY ALL ORDER BY ALL", fmt::join(categories, ", "),
+                       source.sql);
+  }
+
+  // One pass makes a wide row for each group, which is then cut into a row for each value column.
+  // Its columns are known by position, so no name of ours can hide one of the user's.
+  Names wide = categories;
+  Names parts;
+  for (const Column& column : values) {
+    Names part = {engine::QuoteText(column.name) + R"( AS "value")"};
+    for (const std::string& category : categories) {
+      part.push_back(fmt::format("#{} AS {}", part.size(), category));
+    }
+    for (const Summary& summary : summaries) {
+      wide.push_back(Expression(summary, column, options.decimals));
+      part.push_back(fmt::format("#{}{} AS \"{}\"", wide.size(),
+                                 HasMixedTypes(values, summary) ? "::VARIANT" : "", summary.name));
+    }
+    parts.push_back(fmt::format("SELECT {} FROM wide", fmt::join(part, ", ")));
+  }
+  wide.emplace_back("count(*)");  // keeps it an aggregate when every summary is NULL
+  Names order;
+  while (order.size() <= categories.size()) order.push_back(std::to_string(order.size() + 1));
+  return fmt::format("WITH wide AS (SELECT {} FROM {} GROUP BY ALL) {} ORDER BY {}",
+                     fmt::join(wide, ", "), source.sql, fmt::join(parts, " UNION ALL "),
+                     fmt::join(order, ", "));
+}
+
+}  // namespace lakelet::table
