@@ -1,0 +1,103 @@
+"""Queries over CSV files."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+from pathlib import Path
+
+from datasets import lineitem, measurements, sales, tpch_q1
+from harness import LAKELET, Case, Contender, Data, Rows, lakelet_sql, peer
+from peers import chdb_sql, duckdb_sql, quoted
+
+BY_CITY = """SELECT city, MIN(temp) AS min_temp, ROUND(MEAN(temp), 1) AS mean_temp,
+MAX(temp) AS max_temp FROM {table} {where} GROUP BY city ORDER BY city LIMIT 10"""
+
+BY_TWO_KEYS = "SELECT region, product, avg(amount) FROM {table} GROUP BY 1, 2 ORDER BY 1, 2"
+
+
+def sql_engines(path: Path, sql: str, separator: str = ",") -> dict[str, Contender]:
+    """Lakelet and DuckDB get the same text. chDB has to be told the layout."""
+    query = sql.replace("{table}", f"read_csv({quoted(path)})")
+    chdb_query = sql.replace("{table}", f"file({quoted(path)}, CSVWithNames)")
+    chdb_query = (
+        f"{chdb_query.replace('MEAN(', 'avg(')} SETTINGS format_csv_delimiter='{separator}'"
+    )
+    return {
+        LAKELET: lakelet_sql(query),
+        "DuckDB": peer(duckdb_sql, query),
+        "chDB": peer(chdb_sql, chdb_query),
+    }
+
+
+def polars_by_city(path: Path, separator: str, above: float | None) -> Callable[[], Rows]:
+    import polars as pl
+
+    def work() -> Rows:
+        frame, temp = pl.scan_csv(path, separator=separator), pl.col("temp")
+        if above is not None:
+            frame = frame.filter(temp > above)
+        totals = frame.group_by("city").agg(a=temp.min(), b=temp.mean().round(1), c=temp.max())
+        return list(totals.sort("city").head(10).collect().rows())
+
+    return work
+
+
+def polars_by_two_keys(path: Path) -> Callable[[], Rows]:
+    import polars as pl
+
+    keys, mean = ["region", "product"], pl.col("amount").mean()
+    return lambda: pl.scan_csv(path).group_by(keys).agg(mean).sort(keys).collect().rows()
+
+
+def polars_q1(path: Path) -> Callable[[], Rows]:
+    import polars as pl
+
+    keys = ["l_returnflag", "l_linestatus"]
+    quantity, price, discount = map(pl.col, ["l_quantity", "l_extendedprice", "l_discount"])
+    sums = [quantity, price, price * (1 - discount), price * (1 - discount) * (1 + pl.col("l_tax"))]
+    means = [quantity, price, discount]
+    totals = [*(each.sum() for each in sums), *(each.mean() for each in means), pl.len()]
+    return lambda: (
+        pl.scan_csv(path, schema_overrides={"l_shipdate": pl.Date})
+        .filter(pl.col("l_shipdate") <= date(1998, 9, 2))
+        .group_by(keys)
+        .agg(each.alias(str(position)) for position, each in enumerate(totals))
+        .sort(keys)
+        .collect()
+        .rows()
+    )
+
+
+def cases(data: Data) -> Iterator[Case]:
+    def by_city(
+        name: str, target: float, *options: str, rows: int = 10**8, above: float | None = None
+    ) -> Case:
+        def prepare() -> dict[str, Contender]:
+            path = measurements(data, rows, *options)
+            separator = "," if "," in options else ";"
+            sql = BY_CITY.replace("{where}", "" if above is None else f"WHERE temp > {above}")
+            polars = peer(polars_by_city, path, separator, above)
+            return sql_engines(path, sql, separator) | {"Polars": polars}
+
+        # A mean that ends in a 5 may be rounded either way.
+        return Case(name, prepare, target, tolerances={2: 0.1001}, on_request=rows > 10**8)
+
+    def two_keys() -> dict[str, Contender]:
+        path = sales(data, 5_000_000, "csv")
+        return sql_engines(path, BY_TWO_KEYS) | {"Polars": peer(polars_by_two_keys, path)}
+
+    def q1() -> dict[str, Contender]:
+        path = lineitem(data, "csv")
+        return sql_engines(path, tpch_q1("{table}")) | {"Polars": peer(polars_q1, path)}
+
+    yield by_city("1brc", 12)
+    yield by_city("where", 5, above=20)
+    yield by_city("billion", 12, rows=10**9)
+    yield by_city("10k-keys", 5, "--stations", "10000")
+    yield by_city("numbered-keys", 5, "--stations", "10000", "--prefix", "customer_")
+    yield by_city("two-decimals", 5, "--decimals", "2")
+    yield by_city("crlf", 5, "--crlf")
+    yield by_city("commas", 5, "--separator", ",")
+    yield by_city("all-quoted", 5, "--quote-all")
+    yield Case("20-columns", two_keys, 3)
+    yield Case("tpch-q1", q1, 2)
+    yield by_city("2m-keys", 2, "--stations", "2000000", rows=20_000_000)
