@@ -4,8 +4,9 @@ BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
 BIN := .deps/venv/bin
 FETCH := $(PYTHON) tools/fetch_deps.py
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+export LAKELET_PROGRAM := $(abspath $(BUILD)/lakelet)
 
-.PHONY: all configure test clean
+.PHONY: all configure demo test test-all lint format bench clean
 
 all: configure
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS)
@@ -14,11 +15,38 @@ configure:
 	@$(FETCH)
 	@test -f $(BUILD)/build.ninja || $(BIN)/cmake --preset $(PRESET) --log-level=WARNING
 
+demo: all
+	@$(BUILD)/lakelet demo
+
 test: all
+	@$(FETCH) test
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	$(BIN)/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
-	@$(FETCH) test
-	LAKELET_PROGRAM=$(BUILD)/lakelet $(BIN)/pytest -q tests/cli
+	$(BIN)/pytest -q tests/cli
+
+# Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
+test-all: test
+	$(MAKE) bench ARGS="--scale 0.002 --runs 1 --discard"
+
+# ARGS may name files or folders, and a budget such as `--tidy-seconds 300`.
+lint: configure
+	@$(FETCH) lint test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@$(BIN)/cmake --build $(BUILD) --target build.ninja > /dev/null
+	$(BIN)/python tools/lint.py --build $(BUILD) $(ARGS)
+
+format:
+	@$(FETCH) lint
+	$(BIN)/ruff check --quiet --fix-only
+	$(BIN)/ruff format --quiet
+	$(BIN)/python tools/lint.py --fix-format $(ARGS)
+
+# ARGS=--help tells how to choose cases.
+bench: all
+	@$(FETCH) bench
+	$(BIN)/python bench/run.py $(ARGS)
 
 clean:
 	rm -rf build build-*/

@@ -88,7 +88,9 @@ def install_duckdb() -> None:
     with tempfile.TemporaryDirectory(dir=DEPS) as name:
         scratch = Path(name)
         package = f"@duckdb/node-bindings-{npm_platform()}@{pins.DUCKDB_LIBRARY_VERSION}"
-        run("npm", "pack", package, "--pack-destination", scratch, env=environment_with_npm(scratch))
+        run(
+            "npm", "pack", package, "--pack-destination", scratch, env=environment_with_npm(scratch)
+        )
         unpack_checked(scratch, "*.tgz", pins.DUCKDB_LIBRARY_SHA256[npm_platform()])
         (library,) = scratch.glob("package/libduckdb.*")
         library.rename(target / "lib" / library.name)

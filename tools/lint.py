@@ -1,0 +1,115 @@
+"""Checks or formats the C++ code. `make lint` and `make format` run it."""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CLANG = ROOT / ".deps/programs/lint/bin"
+INCLUDE = re.compile(r'^\s*#\s*include [<"](.+?)[>"]', re.MULTILINE)
+
+
+def git(*arguments: str) -> list[str]:
+    return subprocess.check_output(["git", *arguments], cwd=ROOT, text=True).splitlines()
+
+
+def cpp_files() -> list[Path]:
+    names = git("ls-files", "--cached", "--others", "--exclude-standard", "*.cc", "*.h")
+    return [Path(name) for name in names if Path(name).exists()]
+
+
+def layer_faults(files: list[Path]) -> list[str]:
+    """Finds includes against the order of the layers, and DuckDB outside the engine."""
+    layers = re.findall(r"add_subdirectory\(src/(\w+)\)", Path("CMakeLists.txt").read_text())
+    faults = []
+    for file in files:
+        if file.parts[0] != "src":
+            continue
+        layer = file.parts[1]
+        # What other layers may include of the engine: the headers at its top.
+        sees_duckdb = layer == "engine" and (len(file.parts) > 3 or file.suffix == ".cc")
+        for name in INCLUDE.findall(file.read_text()):
+            parts = Path(name).parts
+            if parts[0] in layers[layers.index(layer) + 1 :]:
+                faults.append(f"{file}: includes {name}, from a layer above {layer}")
+            private = parts[0].startswith("duckdb") or (parts[0] == "engine" and len(parts) > 2)
+            if private and not sees_duckdb:
+                faults.append(f"{file}: includes {name}, which is private to the engine")
+    return faults
+
+
+def changed_first(files: list[Path]) -> list[Path]:
+    """Sorts by last change, uncommitted files first. A header counts for the source beside it."""
+    names = git("ls-files", "--modified", "--others", "--exclude-standard")
+    names += git("log", "--format=", "--name-only")
+    age: dict[Path, int] = {}
+    for name in names:
+        age.setdefault(Path(name.removesuffix(".h").removesuffix(".cc") + ".cc"), len(age))
+    return sorted(files, key=lambda file: age.get(file, len(age)))
+
+
+def write_commands_for_clang(build: Path, folder: Path) -> None:
+    """Copies the compile commands, without the precompiled header that only GCC can read."""
+    entries = json.loads((build / "compile_commands.json").read_text())
+    for entry in entries:
+        command = re.sub(r"-include \S+cmake_pch\S+", "", entry.pop("command"))
+        entry["arguments"] = [word for word in shlex.split(command) if word != "-Werror"]
+    (folder / "compile_commands.json").write_text(json.dumps(entries))
+
+
+def tidy(files: list[Path], build: Path, seconds: float) -> list[str]:
+    """Runs clang-tidy on one file after another, and starts none after `seconds`."""
+    deadline = time.monotonic() + seconds
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        write_commands_for_clang(build, Path(folder))
+
+        def check(file: Path) -> str | None:
+            if time.monotonic() > deadline:
+                return None
+            command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", folder, file]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            return "" if done.returncode == 0 else done.stdout or done.stderr
+
+        outcomes = [each for each in pool.map(check, files) if each is not None]
+    print(f"clang-tidy checked {len(outcomes)} of {len(files)} files")
+    return [outcome for outcome in outcomes if outcome]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*", type=Path, help="files or folders (default: all)")
+    parser.add_argument("--fix-format", action="store_true", help="format, and check nothing")
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument(
+        "--tidy-seconds",
+        type=float,
+        default=float("inf"),
+        help="a budget for clang-tidy, which takes the most recently changed files first",
+    )
+    arguments = parser.parse_args()
+    os.chdir(ROOT)
+    paths = arguments.paths or [Path()]
+    files = [file for file in cpp_files() if any(map(file.is_relative_to, paths))]
+    if not files:
+        return
+
+    mode = ["-i"] if arguments.fix_format else ["--dry-run", "--Werror"]
+    formatted = subprocess.run([CLANG / "clang-format", *mode, *files], check=False).returncode == 0
+    faults = [] if formatted else ["Some files are not formatted: run `make format`."]
+    if not arguments.fix_format:
+        sources = changed_first([file for file in files if file.suffix == ".cc"])
+        faults += layer_faults(files) + tidy(sources, arguments.build, arguments.tidy_seconds)
+    if faults:
+        sys.exit("\n".join(faults))
+
+
+if __name__ == "__main__":
+    main()
