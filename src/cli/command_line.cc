@@ -49,6 +49,9 @@ void AddChoice(CLI::App& app, const std::string& name, Target& target, const std
 
 void AddCommonOptions(CLI::App& app, Command::Shared& shared, CommonOptions& options) {
   using render::Format;
+  for (CLI::Option* option : app.get_options()) {
+    if (!option->get_group().empty()) option->group("Options");
+  }
   app.option_defaults()->group("Common options");
   const Command command(app, shared);
   AddChoice<Format>(app, "--format", options.format, "How rows are printed (default: table)",
@@ -205,7 +208,6 @@ Invocation ParseCommandLine(int argc, char** argv, std::span<void (*const)(Comma
   app.footer(Examples(
       {"lakelet demo", R"(lakelet sql "FROM 'orders.csv' LIMIT 5")", "lakelet sql --help"}));
   app.formatter(std::make_shared<HelpFormatter>());
-  app.option_defaults()->group("Options");
   app.set_help_flag("-h,--help", "Show this help");
   app.group("Commands");
   app.get_formatter()->label("POSITIONALS", "Arguments");

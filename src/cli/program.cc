@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "cli/console.h"
 #include "cli/signals.h"
+#include "render/escape.h"
 
 namespace lakelet::cli {
 namespace {
@@ -61,6 +62,17 @@ engine::Session& Program::Session() {
   }
   ThrowIfStopped();
   return *session_;
+}
+
+void Program::PrintResult(engine::Result& result) const {
+  if (result.IsPlan() && options_.format == render::Format::kTable) {
+    for (const engine::Result::TextRow& row : result.ReadAll()) {
+      const std::string plan = render::Printable(row.back().value_or(""));
+      WriteOutput(plan.ends_with('\n') ? plan : plan + "\n");
+    }
+  } else if (result.ReturnsRows()) {
+    Print(result);
+  }
 }
 
 void Program::Print(render::RowSource& rows) const {

@@ -37,6 +37,9 @@ class Program {
   // Prints a query's result or `render::Rows` to standard output, as --format says.
   void Print(render::RowSource& rows) const;
 
+  // The same, but prints nothing for a statement without rows, and a plan as it is drawn.
+  void PrintResult(engine::Result& result) const;
+
   // Changes --format and --max-rows, for a shell.
   void SetFormat(render::Format format) { options_.format = format; }
   void SetMaxRows(uint64_t rows) { options_.max_rows = rows; }

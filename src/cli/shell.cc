@@ -84,7 +84,7 @@ class Shell {
   void RunSql(const std::string& sql) {
     const auto start = std::chrono::steady_clock::now();
     session_.ExecuteScript(sql, [this](engine::Result& result) {
-      if (result.ReturnsRows()) program_.Print(result);
+      program_.PrintResult(result);
       if (const auto changed = result.ChangedRows())
         WriteMessage(render::Quantity(*changed, "row"));
     });

@@ -12,6 +12,7 @@ struct Result::Impl {
   duckdb::shared_ptr<duckdb::ClientContext> context;
   std::vector<render::Column> columns;
   std::optional<uint64_t> changed_rows;
+  bool is_plan = false;
   // At most one of these is set.
   std::unique_ptr<duckdb::QueryResultStream<>> stream;
   duckdb::unique_ptr<duckdb::QueryResult> held;
@@ -68,6 +69,7 @@ Result HeldResult(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::Que
   const duckdb::StatementReturnType returns = query->GetStatementProperties().return_type;
   if (returns == duckdb::StatementReturnType::QUERY_RESULT) {
     impl->columns = ColumnsOf(*query);
+    impl->is_plan = query->GetStatementType() == duckdb::StatementType::EXPLAIN_STATEMENT;
     impl->held = std::move(query);
   } else if (returns == duckdb::StatementReturnType::CHANGED_ROWS) {
     if (const auto count = query->Fetch()) {
@@ -81,6 +83,10 @@ Result::Result(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Result::Result(Result&&) noexcept = default;
 Result& Result::operator=(Result&&) noexcept = default;
 Result::~Result() = default;
+
+bool Result::IsPlan() const {
+  return impl_->is_plan;
+}
 
 std::optional<uint64_t> Result::ChangedRows() const {
   return impl_->changed_rows;

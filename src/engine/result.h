@@ -24,6 +24,9 @@ class Result : public render::RowSource {
   // False for a statement such as CREATE, SET or INSERT, which has no columns either.
   bool ReturnsRows() const { return !Columns().empty(); }
 
+  // Whether the statement was EXPLAIN, whose last column holds drawings of several lines.
+  bool IsPlan() const;
+
   // For a statement that writes rows.
   std::optional<uint64_t> ChangedRows() const;
 

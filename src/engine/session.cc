@@ -1,9 +1,8 @@
 #include "engine/session.h"
 
-#include <duckdb/main/statement_iterator.hpp>
-
 #include "engine/internal/database_impl.h"
 #include "engine/internal/errors.h"
+#include "engine/internal/script.h"
 #include "engine/internal/session_state.h"
 #include "engine/internal/submit.h"
 
@@ -16,33 +15,6 @@ struct Session::Impl {
 };
 
 namespace {
-
-// Parses a statement at a time, so that one can change how the next is read.
-class Script {
- public:
-  Script(duckdb::ClientContext& context, std::string_view sql)
-      : context_(context),
-        sql_(sql),
-        statements_(Translated([&] { return context.IterateStatements(sql_); })) {}
-
-  // Returns null after the last statement.
-  duckdb::unique_ptr<duckdb::SQLStatement> Next() {
-    try {
-      return statements_.Peek() ? statements_.GetStatementForExecution() : nullptr;
-    } catch (const std::exception& exception) {
-      duckdb::ErrorData error(exception);
-      context_.ProcessError(error, sql_);
-      throw FromDuckDb(error);
-    }
-  }
-
-  bool HasMore() { return statements_.HasMore(); }
-
- private:
-  duckdb::ClientContext& context_;
-  std::string sql_;
-  duckdb::StatementIterator statements_;
-};
 
 struct ToValue {
   duckdb::Value operator()(std::monostate /*null*/) const { return duckdb::Value(); }
@@ -105,9 +77,15 @@ void Session::ExecuteScript(std::string_view sql, const std::function<void(Resul
   while (auto statement = script.Next()) {
     state.ThrowIfInterrupted();
     BoundParameters none;
-    Result result = Translated([&] { return Submit(context, std::move(statement), none); });
-    on_result(result);
-    while (result.Next()) {
+    try {
+      Result result = Translated([&] { return Submit(context, std::move(statement), none); });
+      on_result(result);
+      while (result.Next()) {
+      }
+    } catch (const Error& error) {
+      const size_t line = script.Line();
+      if (line == 1 || error.Kind() == ErrorKind::kInterrupted) throw;
+      throw Error(error.Kind(), "{}\nIn the statement that starts on line {}", error.what(), line);
     }
   }
 }

@@ -1,14 +1,16 @@
 #include "render/number.h"
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace lakelet::render {
 
 char* WriteInteger(int64_t number, char* out) {
-  return fmt::format_to(out, FMT_COMPILE("{}"), number);
+  constexpr size_t kLongestInteger = 20;
+  return std::to_chars(out, out + kLongestInteger, number).ptr;
 }
 
 char* WriteDouble(double number, char* out) {
@@ -30,7 +32,7 @@ char* WriteDouble(double number, char* out) {
       return out;
     }
   }
-  char* end = fmt::format_to(out, FMT_COMPILE("{}"), number);
+  char* end = fmt::format_to(out, "{}", number);
   const bool whole = std::abs(number) < 1e16 && number == std::trunc(number);
   return whole ? std::copy_n(".0", 2, end) : end;
 }

@@ -20,9 +20,8 @@ ExitStatus Run(Program& program, const Arguments& arguments) {
   }
   const std::string sql =
       arguments.sql ? *arguments.sql : ReadTextFile(arguments.file.value_or("-"));
-  program.Session().ExecuteScript(sql, [&](engine::Result& result) {
-    if (result.ReturnsRows()) program.Print(result);
-  });
+  program.Session().ExecuteScript(sql,
+                                  [&](engine::Result& result) { program.PrintResult(result); });
   return ExitStatus::kDone;
 }
 

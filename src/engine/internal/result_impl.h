@@ -10,7 +10,8 @@ namespace lakelet::engine {
 // Each of these takes a statement that was submitted without error.
 
 // Makes the rows as they are read.
-Result StreamedResult(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::QueryResult> query);
+Result StreamedResult(duckdb::ClientContext& context,
+                      duckdb::unique_ptr<duckdb::QueryResult> query);
 
 // Runs the statement to its end first, and throws if it fails. Rows that were submitted in the
 // buffer-managed format count against the memory limit, and spill.
