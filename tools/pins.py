@@ -38,6 +38,7 @@ LIBRARIES: list[str] = [
     "nlohmann_json=3.12.0",
     "simdutf=8.2.0",
     "xxhash=0.8.3",
+    "yaml-cpp=0.8.0",
     "zstd=1.5.7",
 ]
 

@@ -1,0 +1,75 @@
+#include "parquet/footer_bytes.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "parquet/thrift.h"
+
+namespace lakelet::parquet {
+namespace {
+
+constexpr std::string_view kMagic = "PAR1";
+constexpr std::string_view kEncryptedMagic = "PARE";
+constexpr size_t kTrailerBytes = 8;  // the footer's length, then the magic number
+constexpr size_t kFirstRead = 16 << 10;
+
+// Left uninitialized: clearing a large footer's memory costs as much as reading it.
+std::shared_ptr<char> Allocate(size_t size) {
+  return {static_cast<char*>(::operator new(size)), [](char* bytes) { ::operator delete(bytes); }};
+}
+
+[[noreturn]] void ThrowWithoutFooter(const storage::InputFile& file) {
+  std::string start(std::min<uint64_t>(file.Size(), kMagic.size()), '\0');
+  file.ReadAt(0, start);
+  if (start.empty()) {
+    throw Error(ErrorKind::kInvalidData, "'{}' is empty (0 bytes). Its writer may not have begun",
+                file.Path());
+  }
+  if (kMagic.starts_with(start) || start == kEncryptedMagic) {
+    throw Error(ErrorKind::kInvalidData,
+                "'{}' is truncated: it starts as Parquet, but has no footer at the end. Wait for "
+                "its writer to finish, or copy it again",
+                file.Path());
+  }
+  throw Error(ErrorKind::kInvalidData,
+              "'{}' is not a Parquet file: it neither starts nor ends with PAR1", file.Path());
+}
+
+}  // namespace
+
+FooterBytes ReadFooterBytes(const storage::InputFile& file) {
+  const uint64_t size = file.Size();
+  if (size < kMagic.size() + kTrailerBytes) ThrowWithoutFooter(file);
+  const size_t tail_size = std::min<uint64_t>(size, kFirstRead);
+  const std::shared_ptr<char> tail = Allocate(tail_size);
+  file.ReadAt(size - tail_size, {tail.get(), tail_size});
+
+  const std::string_view bytes(tail.get(), tail_size);
+  if (bytes.ends_with(kEncryptedMagic)) {
+    throw Error(ErrorKind::kUnsupported,
+                "'{}' is encrypted, footer and all, so it cannot be read without its key",
+                file.Path());
+  }
+  if (!bytes.ends_with(kMagic)) ThrowWithoutFooter(file);
+  const size_t held = tail_size - kTrailerBytes;
+  uint32_t length = 0;
+  std::memcpy(&length, tail.get() + held, sizeof(length));
+  if (length > size - kTrailerBytes - kMagic.size()) {
+    ThrowDamaged(file.Path(), fmt::format("it claims {} bytes of a file of {}", length, size));
+  }
+  if (length > limits::kParquetFooterBytes) {
+    throw Error(ErrorKind::kLimit,
+                "'{}' has a footer of more than {} MiB. Write it with fewer row groups",
+                file.Path(), limits::kParquetFooterBytes >> 20U);
+  }
+  if (length <= held) return {.owner = tail, .encoded = bytes.substr(held - length, length)};
+
+  const std::shared_ptr<char> whole = Allocate(length);
+  file.ReadAt(size - kTrailerBytes - length, {whole.get(), length - held});
+  std::memcpy(whole.get() + (length - held), tail.get(), held);
+  return {.owner = whole, .encoded = {whole.get(), length}};
+}
+
+}  // namespace lakelet::parquet

@@ -1,0 +1,48 @@
+"""Runs the fuzz targets. Each is a folder here, with `target.cc` and a `seeds.py` of inputs.
+
+`make fuzz` is a short run that always does the same. `make fuzz FUZZ="--minutes 20"` explores.
+"""
+
+import argparse
+import random
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parents[1] / "build-fuzz"
+SHORT_RUNS = 30_000
+
+
+def write_seeds(target: str) -> Path:
+    """A `finding` from an earlier run stays in the folder, and so is tried again."""
+    folder = BUILD / "seeds" / target
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(runpy.run_path(str(HERE / target / "seeds.py"))["seeds"]()):
+        (folder / f"{number:04}").write_bytes(seed)
+    return folder
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("targets", nargs="*", help="all, if none is named")
+    parser.add_argument("--minutes", type=int, help="for each target, from a random seed")
+    parser.add_argument("--seed", type=int)
+    arguments = parser.parse_args()
+    sys.path.append(str(HERE.parent / "support"))
+
+    seed, runs, seconds = 1, SHORT_RUNS, 600
+    if arguments.minutes:
+        seed, runs, seconds = random.getrandbits(32), sys.maxsize, arguments.minutes * 60
+    seed = arguments.seed or seed
+    for target in arguments.targets or sorted(p.parent.name for p in HERE.glob("*/target.cc")):
+        folder = write_seeds(target)
+        print(f"Fuzzing {target} with seed {seed}, from {folder}", flush=True)
+        command = [BUILD / f"{target}_fuzz", str(seed), str(runs), str(seconds), folder]
+        if subprocess.run(command, check=False).returncode != 0:
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
