@@ -14,7 +14,6 @@ namespace {
 
 // What reading the file's own fields leaves for the steps that need the schema.
 struct Deferred {
-  std::string_view schema;
   std::optional<size_t> chunks_per_group;
   std::string_view last_chunk;
   bool has_row_groups = false;
@@ -73,7 +72,7 @@ Deferred ReadFileMetadata(std::string_view encoded, Footer& footer) {
   Deferred deferred;
   ThriftReader in(encoded, ThriftReader::kStruct, footer.path);
   in.Struct([&](int id) {
-    if (id == 2 && in.IsAt(ThriftReader::kList)) deferred.schema = in.Skip();
+    if (id == 2 && in.IsAt(ThriftReader::kList)) footer.encoded_schema = in.Skip();
     if (id == 3) footer.declared_rows = in.Int64();
     if (id == 4) {
       deferred.has_row_groups = true;
@@ -84,7 +83,7 @@ Deferred ReadFileMetadata(std::string_view encoded, Footer& footer) {
     if (id == 7) in.List([&] { ReadColumnOrder(in, footer); });
     if (id == 8) footer.has_encrypted_columns = true;
   });
-  if (deferred.schema.empty()) in.Fail("it has no schema");
+  if (footer.encoded_schema.empty()) in.Fail("it has no schema");
   if (!deferred.has_row_groups) in.Fail("it has no list of row groups");
   return deferred;
 }
@@ -147,7 +146,7 @@ Footer FooterReader::Read(const storage::InputFile& file) {
                 .size = static_cast<uint32_t>(bytes.encoded.size()),
                 .bytes = std::move(bytes.owner)};
   const Deferred deferred = ReadFileMetadata(bytes.encoded, footer);
-  footer.schema = SchemaOf(deferred.schema, footer);
+  footer.schema = SchemaOf(footer);
   const size_t columns = footer.schema->columns.size();
   if (deferred.chunks_per_group.value_or(columns) != columns) {
     ThrowDamaged(footer.path, "its row groups and its schema have different columns");
@@ -157,8 +156,8 @@ Footer FooterReader::Read(const storage::InputFile& file) {
   return footer;
 }
 
-std::shared_ptr<const Schema> FooterReader::SchemaOf(std::string_view encoded,
-                                                     const Footer& footer) {
+std::shared_ptr<const Schema> FooterReader::SchemaOf(const Footer& footer) {
+  const std::string_view encoded = footer.encoded_schema;
   const auto entry = std::ranges::find(footer.metadata, kArrowSchemaKey, &KeyValue::key);
   const std::string_view hints = entry == footer.metadata.end() ? "" : entry->value.value_or("");
   if (encoded != last_encoded_ || hints != last_hints_) {

@@ -31,6 +31,7 @@ struct Footer {
   storage::FileVersion version;
   uint32_t size = 0;  // of the footer
   std::shared_ptr<const Schema> schema;
+  std::string_view encoded_schema;  // equal in two files only if their Parquet schemas are
   int64_t rows = 0;           // the sum over the row groups
   int64_t declared_rows = 0;  // the footer's own total, which some writers get wrong
   std::vector<RowGroup> row_groups;
@@ -56,7 +57,7 @@ class FooterReader {
   Footer Read(const storage::InputFile& file);
 
  private:
-  std::shared_ptr<const Schema> SchemaOf(std::string_view encoded, const Footer& footer);
+  std::shared_ptr<const Schema> SchemaOf(const Footer& footer);
 
   std::string last_encoded_;
   std::string last_hints_;
