@@ -24,17 +24,18 @@ struct Summary {
   Kind needs;
   // Plain aggregates of the bare column, which a CSV scan can compute by itself.
   std::string_view sql;
+  bool follows_type = false;  // its type depends on the column's
 };
 
 constexpr std::array<Summary, 11> kSummaries = {{
     {"count", Kind::kAny, "count(*)"},
     {"countUnique", Kind::kAny, "count(DISTINCT {})"},
     {"countNull", Kind::kAny, "count(*) - count({})"},
-    {"min", Kind::kTime, "min({})"},
-    {"max", Kind::kTime, "max({})"},
+    {"min", Kind::kTime, "min({})", true},
+    {"max", Kind::kTime, "max({})", true},
     {"mean", Kind::kNumber, "avg({})"},
-    {"median", Kind::kTime, "median({})"},
-    {"sum", Kind::kNumber, "sum({})"},
+    {"median", Kind::kTime, "median({})", true},
+    {"sum", Kind::kNumber, "sum({})", true},
     {"skew", Kind::kNumber, "skewness({})"},
     {"stdDev", Kind::kNumber, "stddev_samp({})"},
     {"var", Kind::kNumber, "var_samp({})"},
@@ -60,13 +61,14 @@ std::vector<Summary> ChosenSummaries(const Names& names) {
   return chosen;
 }
 
-// Whether a summary of the different columns has no common type, as with dates and numbers.
+// Whether a summary has no type that holds it exactly for every column, as with dates and numbers,
+// or large integers and doubles.
 bool HasMixedTypes(const std::vector<Column>& values, const Summary& summary) {
   std::set<std::string> types;
   for (const Column& column : values) {
-    if (KindOf(column) != Kind::kAny) types.insert(column.numeric ? "" : column.type);
+    if (KindOf(column) >= summary.needs) types.insert(column.type);
   }
-  return summary.needs == Kind::kTime && types.size() > 1;
+  return summary.follows_type && types.size() > 1;
 }
 
 std::string Expression(const Summary& summary, const Column& column, std::optional<int> decimals) {
