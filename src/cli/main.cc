@@ -3,7 +3,7 @@
 #include "cli/program.h"
 
 int main(int argc, char** argv) {
-  using namespace lakelet::cli;  // NOLINT(google-build-using-namespace)
-  const Invocation invocation = ParseCommandLine(argc, argv, kCommands);
-  return static_cast<int>(Program(invocation.options).Run(invocation.action));
+  namespace cli = lakelet::cli;
+  const cli::Invocation invocation = cli::ParseCommandLine(argc, argv, cli::kCommands);
+  cli::Program(invocation.options).RunAndExit(invocation.action);
 }

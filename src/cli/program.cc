@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include "base/error.h"
@@ -18,28 +20,34 @@ constexpr size_t kTableRowsElsewhere = 1000;
 
 }  // namespace
 
-ExitStatus Program::Run(const Action& action) {
-  ExitStatus status = ExitStatus::kFailed;
-  try {
-    status = action(*this);
-  } catch (const std::exception& exception) {
-    const auto* error = dynamic_cast<const Error*>(&exception);
-    if (error != nullptr && error->Kind() == ErrorKind::kUsage) status = ExitStatus::kUsage;
-    if (StopSignal() == 0) WriteMessage(exception.what());
+void Program::RunAndExit(const Action& action) {
+  ExitStatus status = Reporting(action);
+  watcher_.Watch(nullptr);
+  watcher_.SetProgress(std::nullopt);
+  session_.reset();
+  if (database_) {
+    status = Reporting([status](Program& program) {
+      program.database_->CloseForExit();
+      return status;
+    });
   }
-  CloseEngine();
-  if (const int signal = StopSignal(); signal != 0 && status != ExitStatus::kDone) {
-    watcher_.EraseProgress();
-    DieOf(signal);
-  }
-  return status;
+  Leftover::RemoveAll();
+  watcher_.EraseProgress();
+  if (StopSignal() != 0 && status != ExitStatus::kDone) DieOf(StopSignal());
+  // Destructors would only free memory, which takes a tenth of a short run.
+  std::fflush(stdout);
+  std::_Exit(static_cast<int>(status));
 }
 
-void Program::CloseEngine() {
-  watcher_.Watch(nullptr);
-  session_.reset();
-  database_.reset();
-  spill_folder_.reset();
+ExitStatus Program::Reporting(const Action& action) {
+  try {
+    return action(*this);
+  } catch (const std::exception& exception) {
+    if (StopSignal() == 0) WriteMessage(exception.what());
+    const auto* error = dynamic_cast<const Error*>(&exception);
+    return error != nullptr && error->Kind() == ErrorKind::kUsage ? ExitStatus::kUsage
+                                                                  : ExitStatus::kFailed;
+  }
 }
 
 size_t Program::Threads() const {

@@ -20,9 +20,9 @@ class Program {
  public:
   explicit Program(CommonOptions options) : options_(std::move(options)) {}
 
-  // Runs a command, reports its failure, and closes the engine. If a signal cut the command
-  // short, this does not return, but ends the program by that signal.
-  ExitStatus Run(const Action& action);
+  // Runs a command, reports its failure, closes the engine and ends the process, by the signal if
+  // one cut the command short. The destructors of static objects do not run.
+  [[noreturn]] void RunAndExit(const Action& action);
 
   const CommonOptions& Options() const { return options_; }
   cli::Watcher& Watcher() { return watcher_; }
@@ -45,7 +45,7 @@ class Program {
   void SetMaxRows(uint64_t rows) { options_.max_rows = rows; }
 
  private:
-  void CloseEngine();
+  ExitStatus Reporting(const Action& action);
 
   CommonOptions options_;
   cli::Watcher watcher_;

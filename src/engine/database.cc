@@ -4,11 +4,14 @@
 
 #include <cstdlib>
 #include <duckdb/common/virtual_file_system.hpp>
+#include <duckdb/parser/parser.hpp>
 #include <filesystem>
+#include <future>
 #include <random>
 
 #include "engine/internal/adapters.h"
 #include "engine/internal/database_impl.h"
+#include "engine/internal/database_manager.h"
 #include "engine/internal/errors.h"
 
 namespace lakelet::engine {
@@ -86,10 +89,21 @@ Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
     if (options.threads != 0) config.options.maximum_threads = options.threads;
     if (!options.memory_limit.empty()) SetMemoryLimit(options.memory_limit, config);
 
+    // Loading the built-in functions needs the grammar, which takes a quarter of the start to
+    // compile.
+    const auto grammar = std::async(std::launch::async, [] { duckdb::Parser::GetBuiltinParser(); });
     impl_->duckdb = std::make_unique<duckdb::DuckDB>(nullptr, &config);
     options.threads = impl_->duckdb->NumberOfThreads();
     impl_->options = std::move(options);
     RegisterAdapters(*impl_->duckdb->instance, impl_->options);
+  });
+}
+
+void Database::CloseForExit() {
+  Translated([&] {
+    for (const auto& attached : impl_->duckdb->instance->GetDatabaseManager().GetDatabases()) {
+      if (!attached->IsSystem()) attached->Close(duckdb::DatabaseCloseAction::TRY_CHECKPOINT);
+    }
   });
 }
 

@@ -28,6 +28,10 @@ class Database {
   // destructors removes it first.
   const std::string& SpillFolder() const;
 
+  // Closes the catalogs and their files, but frees no memory, which is quicker than the destructor.
+  // For a process that has destroyed its sessions, and will end without running destructors.
+  void CloseForExit();
+
   struct Impl;
 
  private:

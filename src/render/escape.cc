@@ -140,6 +140,15 @@ bool NeedsCsvQuotes(const TextColumn& column, char separator) {
 }
 
 void AddMarkdownCell(std::string_view text, TextColumn& out) {
+  // Letters, digits, and the marks that numbers and times have.
+  const bool plain = !AnyByte(text, [](uint8_t byte) {
+    const auto lower = static_cast<uint8_t>(byte | 0x20);
+    return (lower < 'a' || lower > 'z') && (byte < '+' || byte > ':') && byte != ' ';
+  });
+  if (plain) {
+    out.Add(text);
+    return;
+  }
   char* end = out.Begin(text.size() * kLongestEscape);
   for (size_t at = 0; at < text.size();) {
     const auto [code, size] = FirstCharacter(text.substr(at));
