@@ -6,7 +6,7 @@ FETCH := $(PYTHON) tools/fetch_deps.py
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 export LAKELET_PROGRAM := $(abspath $(BUILD)/lakelet)
 
-.PHONY: all configure demo test test-all lint format bench clean
+.PHONY: all configure demo test test-all fuzz lint format bench clean
 
 all: configure
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS)
@@ -25,8 +25,15 @@ test: all
 	$(BIN)/pytest -q tests/cli
 
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
-test-all: test
+test-all: test fuzz
 	$(MAKE) bench ARGS="--scale 0.002 --runs 1 --discard"
+
+# A short run that always does the same, under the sanitizers. FUZZ="--minutes 20" explores.
+fuzz:
+	@$(FETCH) test
+	@$(MAKE) --no-print-directory configure PRESET=fuzz
+	@$(BIN)/cmake --build build-fuzz --parallel $(JOBS) --target fuzz_targets
+	$(BIN)/python tests/fuzz/run.py $(FUZZ)
 
 # ARGS may name files or folders, and a budget such as `--tidy-seconds 300`.
 lint: configure

@@ -3,7 +3,7 @@
 # PyPI packages by group. `build` is always installed; the others on request.
 PYPI: dict[str, list[str]] = {
     "build": ["cmake==4.5.2", "ninja==1.13.2", "py-rattler==0.30.0", "unearth==0.19.0"],
-    "test": ["pytest==9.2.0"],
+    "test": ["pyarrow==27.0.0", "pytest==9.2.0"],
     "lint": ["ruff==0.17.8", "mypy==2.5.0"],
     "bench": [
         "chdb==4.6.0",

@@ -17,7 +17,7 @@ inline constexpr size_t kMadeUpStations = 100'000'000;
 inline constexpr size_t kParquetFooterBytes = size_t{1} << 30;
 inline constexpr size_t kParquetFields = 1'000'000;  // nested ones too; also metadata keys
 inline constexpr size_t kParquetRowGroups = 10'000'000;
-inline constexpr int kParquetNesting = 200;  // a list or a map takes two levels
+inline constexpr int kParquetNesting = 200;                     // a list or a map takes two levels
 inline constexpr size_t kParquetPathBytes = size_t{256} << 20;  // of all columns' dotted names
 
 inline constexpr size_t kContractBytes = size_t{16} << 20;

@@ -7,8 +7,10 @@
 namespace lakelet::cli {
 
 // Each is in commands/, in a file of its own.
+void AddCheck(Command program);
 void AddDemo(Command program);
 void AddGenerate(Command program);
+void AddInspect(Command program);
 void AddSql(Command program);
 void AddSummarize(Command program);
 
@@ -16,6 +18,8 @@ void AddSummarize(Command program);
 inline constexpr std::array kCommands = {
     AddSql,        //
     AddSummarize,  //
+    AddInspect,    //
+    AddCheck,      //
     AddGenerate,   //
     AddDemo,
 };

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "cli/console.h"
 #include "cli/signals.h"
+#include "operations/file_functions.h"
 #include "render/escape.h"
 
 namespace lakelet::cli {
@@ -56,7 +57,10 @@ size_t Program::Threads() const {
 }
 
 engine::Database& Program::Database() {
-  if (!database_) spill_folder_.emplace(database_.emplace(options_.database).SpillFolder());
+  if (!database_) {
+    spill_folder_.emplace(database_.emplace(options_.database).SpillFolder());
+    operations::AddFileFunctions(*database_);
+  }
   return *database_;
 }
 

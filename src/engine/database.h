@@ -32,7 +32,10 @@ class Database {
   // For a process that has destroyed its sessions, and will end without running destructors.
   void CloseForExit();
 
+  // For the engine's own adapters, which may also lend out a database that is running.
   struct Impl;
+  explicit Database(Impl& borrowed) : impl_(std::shared_ptr<Impl>(), &borrowed) {}
+  Impl& Internals() const { return *impl_; }
 
  private:
   friend class Session;

@@ -20,9 +20,20 @@ constexpr int kFieldChildren = 5;
 constexpr int kFieldMetadata = 6;
 
 enum class Tag : uint8_t {
-  kDecimal = 7, kTimestamp = 10, kList = 12, kStruct = 13, kFixedSizeList = 16, kMap = 17,
-  kDuration = 18, kLargeBinary = 19, kLargeUtf8 = 20, kLargeList = 21, kBinaryView = 23,
-  kUtf8View = 24, kListView = 25, kLargeListView = 26,
+  kDecimal = 7,
+  kTimestamp = 10,
+  kList = 12,
+  kStruct = 13,
+  kFixedSizeList = 16,
+  kMap = 17,
+  kDuration = 18,
+  kLargeBinary = 19,
+  kLargeUtf8 = 20,
+  kLargeList = 21,
+  kBinaryView = 23,
+  kUtf8View = 24,
+  kListView = 25,
+  kLargeListView = 26,
 };
 
 constexpr size_t kMaxExtensionMetadata = 4096;
@@ -46,12 +57,18 @@ bool ApplyChildren(const FlatTable& origin, Field& field) {
 
 std::string_view ListName(Tag tag) {
   switch (tag) {
-    case Tag::kList: return "list";
-    case Tag::kLargeList: return "large_list";
-    case Tag::kFixedSizeList: return "fixed_size_list";
-    case Tag::kListView: return "list_view";
-    case Tag::kLargeListView: return "large_list_view";
-    default: return "";
+    case Tag::kList:
+      return "list";
+    case Tag::kLargeList:
+      return "large_list";
+    case Tag::kFixedSizeList:
+      return "fixed_size_list";
+    case Tag::kListView:
+      return "list_view";
+    case Tag::kLargeListView:
+      return "large_list_view";
+    default:
+      return "";
   }
 }
 
@@ -76,8 +93,8 @@ void ApplyLeaf(Tag tag, const FlatTable& type, Field& field) {
   if (stored.kind == Kind::kBinary && tag == Tag::kLargeBinary) hint.name = "large_binary";
   if (stored.kind == Kind::kBinary && tag == Tag::kBinaryView) hint.name = "binary_view";
   if (stored.kind == Kind::kDecimal && tag == Tag::kDecimal) {
-    hint.name = fmt::format("decimal{}({}, {})", type.Scalar<int>(2, 128), stored.width,
-                            stored.scale);
+    hint.name =
+        fmt::format("decimal{}({}, {})", type.Scalar<int>(2, 128), stored.width, stored.scale);
   }
   if (stored.is_utc && tag == Tag::kTimestamp) {
     const std::string_view zone = CheckedText(type.Text(1));
@@ -98,10 +115,10 @@ void ApplyLeaf(Tag tag, const FlatTable& type, Field& field) {
 void ApplyDictionary(const FlatTable& dictionary, Field& field) {
   if (field.type.kind != Kind::kString && field.type.kind != Kind::kBinary) return;
   const std::optional<FlatTable> index = dictionary.Table(1);
-  field.arrow.name = fmt::format(
-      "dictionary<values={}, indices={}int{}, ordered={:d}>", ArrowTypeName(field),
-      index && index->Scalar<uint8_t>(1) == 0 ? "u" : "", index ? index->Scalar<int>(0) : 32,
-      dictionary.Scalar<uint8_t>(2) != 0);
+  field.arrow.name =
+      fmt::format("dictionary<values={}, indices={}int{}, ordered={:d}>", ArrowTypeName(field),
+                  index && index->Scalar<uint8_t>(1) == 0 ? "u" : "",
+                  index ? index->Scalar<int>(0) : 32, dictionary.Scalar<uint8_t>(2) != 0);
   field.arrow.adds_meaning = true;
 }
 
@@ -183,7 +200,8 @@ void ApplyArrowHints(std::string_view base64, Schema& schema) {
     }
     schema.fields = std::move(fields);
   } catch (const Error& error) {
-    schema.notes.push_back(fmt::format("the key {} was ignored: {}", kArrowSchemaKey, error.what()));
+    schema.notes.push_back(
+        fmt::format("the key {} was ignored: {}", kArrowSchemaKey, error.what()));
   }
 }
 

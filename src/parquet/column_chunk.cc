@@ -57,14 +57,18 @@ std::optional<Value> LoadBigEndian(std::string_view bytes) {
 std::optional<Value> DecodePlain(std::string_view bytes, const Column& column) {
   const bool is_unsigned = column.type.is_unsigned;
   switch (column.physical) {
-    case Physical::kBoolean: return Load<uint8_t, Int128>(bytes);
+    case Physical::kBoolean:
+      return Load<uint8_t, Int128>(bytes);
     case Physical::kInt32:
       return is_unsigned ? Load<uint32_t, Int128>(bytes) : Load<int32_t, Int128>(bytes);
     case Physical::kInt64:
       return is_unsigned ? Load<uint64_t, Int128>(bytes) : Load<int64_t, Int128>(bytes);
-    case Physical::kFloat: return Load<float, double>(bytes);
-    case Physical::kDouble: return Load<double, double>(bytes);
-    default: break;
+    case Physical::kFloat:
+      return Load<float, double>(bytes);
+    case Physical::kDouble:
+      return Load<double, double>(bytes);
+    default:
+      break;
   }
   if (column.type.kind == Kind::kDecimal) return LoadBigEndian(bytes);
   if (column.type.kind == Kind::kFloat) return LoadHalfFloat(bytes);
@@ -176,9 +180,10 @@ std::string CodecName(int32_t codec) {
 }
 
 std::vector<std::string> EncodingNames(uint32_t encodings) {
-  constexpr std::array kNames{"PLAIN", "GROUP_VAR_INT", "PLAIN_DICTIONARY", "RLE", "BIT_PACKED",
-                              "DELTA_BINARY_PACKED", "DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY",
-                              "RLE_DICTIONARY", "BYTE_STREAM_SPLIT"};
+  constexpr std::array kNames{
+      "PLAIN",          "GROUP_VAR_INT",       "PLAIN_DICTIONARY",        "RLE",
+      "BIT_PACKED",     "DELTA_BINARY_PACKED", "DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY",
+      "RLE_DICTIONARY", "BYTE_STREAM_SPLIT"};
   std::vector<std::string> names;
   for (; encodings != 0; encodings &= encodings - 1) {
     names.push_back(NameOrNumber(kNames, std::countr_zero(encodings)));

@@ -32,8 +32,8 @@ struct Footer {
   uint32_t size = 0;  // of the footer
   std::shared_ptr<const Schema> schema;
   std::string_view encoded_schema;  // equal in two files only if their Parquet schemas are
-  int64_t rows = 0;           // the sum over the row groups
-  int64_t declared_rows = 0;  // the footer's own total, which some writers get wrong
+  int64_t rows = 0;                 // the sum over the row groups
+  int64_t declared_rows = 0;        // the footer's own total, which some writers get wrong
   std::vector<RowGroup> row_groups;
   std::string_view writer;
   std::vector<KeyValue> metadata;

@@ -37,27 +37,39 @@ std::string JoinChildren(const Field& field, Spell spell) {
 
 std::string StoredTypeName(const Type& leaf) {
   switch (leaf.kind) {
-    case Kind::kNull: return "null";
-    case Kind::kBool: return "bool";
-    case Kind::kInteger: return fmt::format("{}int{}", leaf.is_unsigned ? "u" : "", leaf.width);
+    case Kind::kNull:
+      return "null";
+    case Kind::kBool:
+      return "bool";
+    case Kind::kInteger:
+      return fmt::format("{}int{}", leaf.is_unsigned ? "u" : "", leaf.width);
     case Kind::kFloat:
       if (leaf.width == 16) return "halffloat";
       return leaf.width == 32 ? "float" : "double";
     case Kind::kDecimal:
       return fmt::format("decimal{}({}, {})", leaf.width > 38 ? 256 : 128, leaf.width, leaf.scale);
-    case Kind::kString: return "string";
-    case Kind::kJson: return "extension<arrow.json>";
-    case Kind::kUuid: return "extension<arrow.uuid>";
-    case Kind::kBinary: return "binary";
-    case Kind::kFixedBinary: return fmt::format("fixed_size_binary[{}]", leaf.width);
-    case Kind::kDate: return "date32[day]";
+    case Kind::kString:
+      return "string";
+    case Kind::kJson:
+      return "extension<arrow.json>";
+    case Kind::kUuid:
+      return "extension<arrow.uuid>";
+    case Kind::kBinary:
+      return "binary";
+    case Kind::kFixedBinary:
+      return fmt::format("fixed_size_binary[{}]", leaf.width);
+    case Kind::kDate:
+      return "date32[day]";
     case Kind::kTime:
       return fmt::format("time{}[{}]", leaf.scale > 3 ? 64 : 32, UnitName(leaf.scale));
     case Kind::kTimestamp:
       return fmt::format("timestamp[{}{}]", UnitName(leaf.scale), leaf.is_utc ? ", tz=UTC" : "");
-    case Kind::kList: return "list";
-    case Kind::kMap: return "map";
-    case Kind::kStruct: return "struct";
+    case Kind::kList:
+      return "list";
+    case Kind::kMap:
+      return "map";
+    case Kind::kStruct:
+      return "struct";
   }
   return {};
 }

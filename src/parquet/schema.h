@@ -11,12 +11,33 @@ namespace lakelet::parquet {
 
 // How a leaf column's values are laid out. The numbers are the format's.
 enum class Physical : uint8_t {
-  kBoolean, kInt32, kInt64, kInt96, kFloat, kDouble, kByteArray, kFixedLenByteArray
+  kBoolean,
+  kInt32,
+  kInt64,
+  kInt96,
+  kFloat,
+  kDouble,
+  kByteArray,
+  kFixedLenByteArray
 };
 
 enum class Kind : uint8_t {
-  kNull, kBool, kInteger, kFloat, kDecimal, kString, kJson, kUuid, kBinary, kFixedBinary,
-  kDate, kTime, kTimestamp, kList, kMap, kStruct,
+  kNull,
+  kBool,
+  kInteger,
+  kFloat,
+  kDecimal,
+  kString,
+  kJson,
+  kUuid,
+  kBinary,
+  kFixedBinary,
+  kDate,
+  kTime,
+  kTimestamp,
+  kList,
+  kMap,
+  kStruct,
 };
 
 // What values mean, by the Parquet schema alone. Members that a kind does not use keep their
@@ -33,9 +54,9 @@ struct Type {
 
 // Where Arrow sees a field otherwise than its `Type` says, mostly by the `ARROW:schema` key.
 struct ArrowHint {
-  std::string name;        // the whole type, such as "large_string"; for a list, its first word
-  std::string detail;      // "[3]" for a list of fixed size, ", keys_sorted" for a map
-  std::string extension;   // what stands inside "extension<>"
+  std::string name;           // the whole type, such as "large_string"; for a list, its first word
+  std::string detail;         // "[3]" for a list of fixed size, ", keys_sorted" for a map
+  std::string extension;      // what stands inside "extension<>"
   bool adds_meaning = false;  // more than a layout in memory: a duration, a time zone, a dictionary
 };
 

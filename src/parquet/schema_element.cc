@@ -13,7 +13,9 @@ struct Annotation {
   bool is_unknown = false;
 };
 
-Annotation Of(Kind kind) { return {.type = Type{.kind = kind}}; }
+Annotation Of(Kind kind) {
+  return {.type = Type{.kind = kind}};
+}
 
 // LogicalType.TIME and .TIMESTAMP.
 Annotation ReadClockType(ThriftReader& in, Kind kind) {
@@ -47,25 +49,40 @@ Annotation ReadIntegerType(ThriftReader& in) {
 // One member of the union LogicalType.
 Annotation ReadLogicalType(ThriftReader& in, int id) {
   switch (id) {
-    case 1: return Of(Kind::kString);
-    case 2: return Of(Kind::kMap);
-    case 3: return Of(Kind::kList);
-    case 4: return {.type = Type{.kind = Kind::kString}, .is_enum = true};
-    case 5: return ReadDecimalType(in);
-    case 6: return Of(Kind::kDate);
-    case 7: return ReadClockType(in, Kind::kTime);
-    case 8: return ReadClockType(in, Kind::kTimestamp);
-    case 10: return ReadIntegerType(in);
-    case 11: return {.type = Type{.kind = Kind::kNull}, .has_order = false};
-    case 12: return Of(Kind::kJson);
-    case 13: return {};  // BSON
-    case 14: return Of(Kind::kUuid);
-    case 15: return {.type = Type{.kind = Kind::kFloat, .width = 16}};
+    case 1:
+      return Of(Kind::kString);
+    case 2:
+      return Of(Kind::kMap);
+    case 3:
+      return Of(Kind::kList);
+    case 4:
+      return {.type = Type{.kind = Kind::kString}, .is_enum = true};
+    case 5:
+      return ReadDecimalType(in);
+    case 6:
+      return Of(Kind::kDate);
+    case 7:
+      return ReadClockType(in, Kind::kTime);
+    case 8:
+      return ReadClockType(in, Kind::kTimestamp);
+    case 10:
+      return ReadIntegerType(in);
+    case 11:
+      return {.type = Type{.kind = Kind::kNull}, .has_order = false};
+    case 12:
+      return Of(Kind::kJson);
+    case 13:
+      return {};  // BSON
+    case 14:
+      return Of(Kind::kUuid);
+    case 15:
+      return {.type = Type{.kind = Kind::kFloat, .width = 16}};
     case 16:  // VARIANT
     case 17:  // GEOMETRY
     case 18:  // GEOGRAPHY
       return {.has_order = false};
-    default: return {.is_unknown = true};
+    default:
+      return {.is_unknown = true};
   }
 }
 
@@ -76,35 +93,56 @@ Annotation FromConvertedType(int32_t converted, const Type& decimal) {
     return {.type = Type{.kind = Kind::kInteger, .width = width, .is_unsigned = converted < 15}};
   }
   switch (converted) {
-    case 0: return Of(Kind::kString);
+    case 0:
+      return Of(Kind::kString);
     case 1:
     case 2:  // MAP_KEY_VALUE, which some writers put in the place of MAP
       return Of(Kind::kMap);
-    case 3: return Of(Kind::kList);
-    case 4: return {.type = Type{.kind = Kind::kString}, .is_enum = true};
-    case 5: return {.type = decimal};
-    case 6: return Of(Kind::kDate);
-    case 7: return {.type = Type{.kind = Kind::kTime, .scale = 3}};
-    case 8: return {.type = Type{.kind = Kind::kTime, .scale = 6}};
-    case 9: return {.type = Type{.kind = Kind::kTimestamp, .scale = 3, .is_utc = true}};
-    case 10: return {.type = Type{.kind = Kind::kTimestamp, .scale = 6, .is_utc = true}};
-    case 19: return Of(Kind::kJson);
-    case 20: return {};                    // BSON
-    case 21: return {.has_order = false};  // INTERVAL
-    default: return {.is_unknown = true};
+    case 3:
+      return Of(Kind::kList);
+    case 4:
+      return {.type = Type{.kind = Kind::kString}, .is_enum = true};
+    case 5:
+      return {.type = decimal};
+    case 6:
+      return Of(Kind::kDate);
+    case 7:
+      return {.type = Type{.kind = Kind::kTime, .scale = 3}};
+    case 8:
+      return {.type = Type{.kind = Kind::kTime, .scale = 6}};
+    case 9:
+      return {.type = Type{.kind = Kind::kTimestamp, .scale = 3, .is_utc = true}};
+    case 10:
+      return {.type = Type{.kind = Kind::kTimestamp, .scale = 6, .is_utc = true}};
+    case 19:
+      return Of(Kind::kJson);
+    case 20:
+      return {};  // BSON
+    case 21:
+      return {.has_order = false};  // INTERVAL
+    default:
+      return {.is_unknown = true};
   }
 }
 
 Type PlainType(Physical physical, int32_t length) {
   switch (physical) {
-    case Physical::kBoolean: return {.kind = Kind::kBool};
-    case Physical::kInt32: return {.kind = Kind::kInteger, .width = 32};
-    case Physical::kInt64: return {.kind = Kind::kInteger, .width = 64};
-    case Physical::kInt96: return {.kind = Kind::kTimestamp, .scale = 9};
-    case Physical::kFloat: return {.kind = Kind::kFloat, .width = 32};
-    case Physical::kDouble: return {.kind = Kind::kFloat, .width = 64};
-    case Physical::kByteArray: return {.kind = Kind::kBinary};
-    case Physical::kFixedLenByteArray: return {.kind = Kind::kFixedBinary, .width = length};
+    case Physical::kBoolean:
+      return {.kind = Kind::kBool};
+    case Physical::kInt32:
+      return {.kind = Kind::kInteger, .width = 32};
+    case Physical::kInt64:
+      return {.kind = Kind::kInteger, .width = 64};
+    case Physical::kInt96:
+      return {.kind = Kind::kTimestamp, .scale = 9};
+    case Physical::kFloat:
+      return {.kind = Kind::kFloat, .width = 32};
+    case Physical::kDouble:
+      return {.kind = Kind::kFloat, .width = 64};
+    case Physical::kByteArray:
+      return {.kind = Kind::kBinary};
+    case Physical::kFixedLenByteArray:
+      return {.kind = Kind::kFixedBinary, .width = length};
   }
   return {};
 }
@@ -113,16 +151,24 @@ Type PlainType(Physical physical, int32_t length) {
 bool MayAnnotate(const Type& type, const Type& plain) {
   const auto is = [&](Kind kind, int width) { return plain.kind == kind && plain.width == width; };
   switch (type.kind) {
-    case Kind::kNull: return plain.kind != Kind::kStruct;
+    case Kind::kNull:
+      return plain.kind != Kind::kStruct;
     case Kind::kList:
-    case Kind::kMap: return plain.kind == Kind::kStruct;
+    case Kind::kMap:
+      return plain.kind == Kind::kStruct;
     case Kind::kString:
-    case Kind::kJson: return plain.kind == Kind::kBinary;
-    case Kind::kUuid: return is(Kind::kFixedBinary, 16);
-    case Kind::kFloat: return is(Kind::kFixedBinary, 2);
-    case Kind::kDate: return is(Kind::kInteger, 32);
-    case Kind::kTime: return is(Kind::kInteger, type.scale == 3 ? 32 : 64);
-    case Kind::kTimestamp: return is(Kind::kInteger, 64);
+    case Kind::kJson:
+      return plain.kind == Kind::kBinary;
+    case Kind::kUuid:
+      return is(Kind::kFixedBinary, 16);
+    case Kind::kFloat:
+      return is(Kind::kFixedBinary, 2);
+    case Kind::kDate:
+      return is(Kind::kInteger, 32);
+    case Kind::kTime:
+      return is(Kind::kInteger, type.scale == 3 ? 32 : 64);
+    case Kind::kTimestamp:
+      return is(Kind::kInteger, 64);
     case Kind::kInteger:
       return is(Kind::kInteger, type.width == 8 || type.width == 16 ? 32 : type.width);
     case Kind::kDecimal:
@@ -130,7 +176,8 @@ bool MayAnnotate(const Type& type, const Type& plain) {
              type.scale <= type.width &&
              (plain.kind == Kind::kInteger || plain.kind == Kind::kBinary ||
               plain.kind == Kind::kFixedBinary);
-    default: return false;
+    default:
+      return false;
   }
 }
 

@@ -30,7 +30,9 @@ const char* Advance(const char* at, const char* end, uint64_t bytes) {
 }
 
 // A boolean takes a byte in a list or map, where in a struct it is part of the field's header.
-unsigned ItemWire(unsigned wire) { return wire == kTrue || wire == kFalse ? unsigned{kByte} : wire; }
+unsigned ItemWire(unsigned wire) {
+  return wire == kTrue || wire == kFalse ? unsigned{kByte} : wire;
+}
 
 const char* SkipStruct(const char* at, const char* end, int depth);
 const char* SkipList(const char* at, const char* end, int depth);
@@ -94,12 +96,18 @@ const char* SkipMap(const char* at, const char* end, int depth) {
 
 const char* SkipRare(const char* at, const char* end, unsigned wire, int depth) {
   switch (wire) {
-    case kByte: return Advance(at, end, 1);
-    case kDouble: return Advance(at, end, 8);
-    case kUuid: return Advance(at, end, 16);
-    case kSet: return SkipList(at, end, depth);
-    case kMap: return SkipMap(at, end, depth);
-    default: return nullptr;
+    case kByte:
+      return Advance(at, end, 1);
+    case kDouble:
+      return Advance(at, end, 8);
+    case kUuid:
+      return Advance(at, end, 16);
+    case kSet:
+      return SkipList(at, end, depth);
+    case kMap:
+      return SkipMap(at, end, depth);
+    default:
+      return nullptr;
   }
 }
 

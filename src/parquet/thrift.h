@@ -16,7 +16,20 @@ namespace lakelet::parquet {
 class ThriftReader {
  public:
   enum Wire : uint8_t {
-    kStop, kTrue, kFalse, kByte, kI16, kI32, kI64, kDouble, kBinary, kList, kSet, kMap, kStruct, kUuid
+    kStop,
+    kTrue,
+    kFalse,
+    kByte,
+    kI16,
+    kI32,
+    kI64,
+    kDouble,
+    kBinary,
+    kList,
+    kSet,
+    kMap,
+    kStruct,
+    kUuid
   };
 
   // Both views must outlive the reader. `path` is for error messages.

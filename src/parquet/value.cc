@@ -84,11 +84,16 @@ std::string FormatValue(const Value& value, const Type& type) {
   }
   const Int128 number = std::get<Int128>(value);
   switch (type.kind) {
-    case Kind::kBool: return number == 0 ? "false" : "true";
-    case Kind::kDate: return FormatDate(number);
-    case Kind::kTime: return FormatTime(number, type.scale);
-    case Kind::kTimestamp: return FormatTimestamp(number, type);
-    default: return FormatDecimal(number, type.scale);
+    case Kind::kBool:
+      return number == 0 ? "false" : "true";
+    case Kind::kDate:
+      return FormatDate(number);
+    case Kind::kTime:
+      return FormatTime(number, type.scale);
+    case Kind::kTimestamp:
+      return FormatTimestamp(number, type);
+    default:
+      return FormatDecimal(number, type.scale);
   }
 }
 

@@ -61,8 +61,8 @@ class Search {
 
  private:
   std::vector<Entry> List(const std::string& folder) {
-    const std::unique_ptr<DIR, int (*)(DIR*)> stream(
-        opendir(folder.empty() ? "." : folder.c_str()), closedir);
+    const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.empty() ? "." : folder.c_str()),
+                                                     closedir);
     if (!stream) {
       if (errno == ENOENT || errno == ENOTDIR) return {};
       found_.push_back({.path = folder, .error = SystemError(errno, "list", folder).what()});

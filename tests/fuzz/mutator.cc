@@ -41,14 +41,30 @@ void Mutator::MutateOnce(std::string& input, const std::string& donor) {
   const std::string_view extreme = kExtremes.at(Below(kExtremes.size()));
   const std::string piece = donor.substr(Below(donor.size()), length);
   switch (Below(9)) {
-    case 0: input[at] = static_cast<char>(input[at] ^ (1 << Below(8))); break;
-    case 1: input[at] = static_cast<char>(Below(256)); break;
-    case 2: input[at] = static_cast<char>(input[at] + Below(9) - 4); break;
-    case 3: input.replace(at, extreme.size(), extreme); break;
-    case 4: input.replace(at, 1, extreme); break;
-    case 5: input.replace(at, piece.size(), piece); break;
-    case 6: input.insert(at, piece); break;
-    case 7: input.erase(at, length); break;
+    case 0:
+      input[at] = static_cast<char>(input[at] ^ (1 << Below(8)));
+      break;
+    case 1:
+      input[at] = static_cast<char>(Below(256));
+      break;
+    case 2:
+      input[at] = static_cast<char>(input[at] + Below(9) - 4);
+      break;
+    case 3:
+      input.replace(at, extreme.size(), extreme);
+      break;
+    case 4:
+      input.replace(at, 1, extreme);
+      break;
+    case 5:
+      input.replace(at, piece.size(), piece);
+      break;
+    case 6:
+      input.insert(at, piece);
+      break;
+    case 7:
+      input.erase(at, length);
+      break;
     default: {  // repetition makes long lists and deep nesting
       const std::string repeated = input.substr(at, length);
       for (size_t times = Below(1 + Below(300)); times > 0; --times) input.insert(at, repeated);

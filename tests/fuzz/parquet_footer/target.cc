@@ -33,7 +33,8 @@ void CheckIsText(std::string_view text) {
 }
 
 void Describe(const Schema& schema) {
-  for (const Field& field : schema.fields) CheckIsText(ArrowTypeName(field) + StoredTypeName(field));
+  for (const Field& field : schema.fields)
+    CheckIsText(ArrowTypeName(field) + StoredTypeName(field));
 }
 
 void Describe(const Footer& footer) {

@@ -1,0 +1,1 @@
+lakelet_layer(operations USES base contract engine parquet render storage)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "engine/session.h"
+#include "parquet/schema.h"
+
+// CSV files, by way of the engine's scanner.
+namespace lakelet::operations {
+
+struct CsvLayout {
+  std::string separator;
+  std::string quote;
+  std::string escape;
+  std::string line_end;  // spelled out, as in \r\n
+  int64_t skipped_lines = 0;
+  bool has_header = false;
+};
+
+struct CsvDescription {
+  CsvLayout layout;
+  parquet::Schema schema;  // fields alone, with the types that Parquet would give them
+};
+
+// Reads the whole file, so the types hold for every row.
+CsvDescription DescribeCsv(engine::Session& session, const std::string& path);
+
+// The fields, with types that are a guess from samples.
+parquet::Schema GuessCsvSchema(engine::Session& session, const std::string& path);
+
+// A call of the table function `reader` on this one file. `options` start with a comma.
+std::string ReadCall(std::string_view reader, const std::string& path,
+                     std::string_view options = "");
+
+}  // namespace lakelet::operations

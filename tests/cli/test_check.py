@@ -1,0 +1,180 @@
+"""Columns, types and contracts. The rules about values are in test_check_values.py."""
+
+import datetime as dt
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+from arrow_samples import sample_table
+
+from parquet_files import check, findings, options, quality, write, write_contract
+
+HEAD = "apiVersion: v3.1.0\nkind: DataContract\nschema:\n  - name: t\n    properties:\n"
+
+
+def test_gives_each_file_a_verdict(lakelet):
+    write_contract(lakelet, {"qty": {"logicalType": "integer", "required": True}})
+    sound = write(lakelet, "1.parquet", {"qty": [1, 2]})
+    (lakelet.folder / "2.parquet").write_bytes(sound.read_bytes()[:-20])
+    write(lakelet, "3.parquet", {"qty": [2.5, None]})
+    lines = lakelet.run("check", "*.parquet", "--contract", "c.yaml", status=1).stdout.splitlines()
+    assert lines.pop(1).startswith("error 2.parquet: '2.parquet' is truncated")
+    assert lines == [
+        "pass 1.parquet: 2 rows; 3 rules from the footer, 0 from the data",
+        "fail 3.parquet: 2 rows; 3 rules from the footer, 0 from the data",
+        "  qty: logicalType: expected integer, found double (from the footer)",
+        "  qty: required: expected no nulls, found 1 null (from the footer)",
+        "1 passed, 1 failed, 0 undecided, 1 not read",
+    ]
+
+
+def test_missing_and_extra_columns_fail_but_order_is_free(lakelet):
+    write_contract(lakelet, {"a": {"required": True}, "b": {}, "C": {"physicalName": "c"}})
+    assert not findings(lakelet, write(lakelet, "1.parquet", {"c": [1], "b": [1], "a": [1]}))
+    path = write(lakelet, "2.parquet", {"c": [1], "d": [1]})
+    missing = {("a", "present"), ("b", "present")}
+    assert findings(lakelet, path).keys() == missing | {("d", "extra")}
+    assert findings(lakelet, path, "--allow-extra").keys() == missing
+    lenient = ["--allow-extra", "--allow-missing", "--absent", "d,e"]
+    assert findings(lakelet, path, *lenient).keys() == {("a", "present"), ("d", "absent")}
+
+
+def test_a_repeated_column_fails(lakelet):
+    write_contract(lakelet, {"a": {}})
+    path = write(lakelet, "1.parquet", pa.table([[1], [2]], names=["a", "a"]))
+    assert findings(lakelet, path, "--allow-extra").keys() == {("a", "extra")}
+
+
+def test_like_ignores_what_parquet_does_not_store(lakelet):
+    write(lakelet, "good.parquet", {"t": ["a"], "l": [[1]], "n": ["x"]})
+    same = {"l": [[1]], "t": pa.array(["a"], pa.large_string()), "n": [None]}
+    path = write(lakelet, "1.parquet", same, use_compliant_nested_type=False)
+    assert check(lakelet, path, "--like", "good.parquet")[0]["verdict"] == "pass"
+    path = write(lakelet, "all.parquet", sample_table())
+    write(lakelet, "plain.parquet", sample_table(), store_schema=False)
+    assert check(lakelet, path, "--like", "plain.parquet")[0]["verdict"] == "pass"
+
+
+def test_like_names_the_part_that_differs(lakelet):
+    write(lakelet, "good.parquet", {"s": [{"a": [1], "b": 1}], "d": [Decimal("100.1")]})
+    path = write(lakelet, "1.parquet", {"s": [{"a": [1.5], "c": 1}], "d": [Decimal("100.345")]})
+    (file,) = check(lakelet, path, "--like", "good.parquet")
+    assert [(each["column"], each["expected"], each["found"]) for each in file["findings"]] == [
+        ("s.a[]", "int64", "double"),
+        ("s.b", "this column", "it missing"),
+        ("s.c", "no such column", "an extra column of int64"),
+        ("d", "decimal128(4, 1)", "decimal128(6, 3)"),
+    ]
+
+
+def test_each_type_name_accepts_its_type_and_refuses_a_near_one(lakelet):
+    point = pa.struct([("X", pa.int32()), ("tags", pa.list_(pa.string()))])
+    cases = [
+        ("BIGINT", pa.int64(), pa.int32()),
+        ("int8", pa.int8(), pa.uint8()),
+        ("double precision", pa.float64(), pa.float32()),
+        ("NUMERIC(10, 2)", pa.decimal128(10, 2), pa.decimal128(10, 3)),
+        ("decimal", pa.decimal128(3, 1), pa.float64()),
+        ("TEXT", pa.large_string(), pa.binary()),
+        ("timestamp", pa.timestamp("ns", "UTC"), pa.date32()),
+        ("timestamp[us]", pa.timestamp("us"), pa.timestamp("us", "UTC")),
+        ("TIMESTAMP(3) WITH TIME ZONE", pa.timestamp("ms", "UTC"), pa.timestamp("us", "UTC")),
+        ("list<item: string>", pa.large_list(pa.string()), pa.list_(pa.int8())),
+        ("INT[]", pa.list_(pa.int32()), pa.int32()),
+        ("map<string,int>", pa.map_(pa.string(), pa.int32()), pa.map_(pa.string(), pa.int8())),
+        ("struct<tags:array<string>,x:int>", point, pa.struct([("X", pa.int32())])),
+    ]
+    write_contract(lakelet, {name: {"physicalType": name} for name, _, _ in cases})
+    right = pa.schema([(name, each) for name, each, _ in cases]).empty_table()
+    wrong = pa.schema([(name, each) for name, _, each in cases]).empty_table()
+    assert not findings(lakelet, write(lakelet, "right.parquet", right))
+    failed = findings(lakelet, write(lakelet, "wrong.parquet", wrong))
+    assert [name for (name, _), each in failed.items() if each["outcome"] == "fail"] == list(
+        wrong.column_names
+    )
+
+
+def test_reads_version_3_0(lakelet):
+    columns = {
+        "at": {"logicalType": "date"},
+        "n": options(minimum=1, exclusiveMinimum=True, maximum=2, exclusiveMaximum=False),
+        "unit": {"quality": [{"rule": "validValues", "validValues": ["kg"]}]},
+    }
+    write_contract(lakelet, columns, "v3.0.2", quality=[{"rule": "rowCount", "mustBe": 2}])
+    values = {"at": [dt.datetime(2024, 1, 1)] * 2, "n": [1, 2], "unit": ["kg", "lb"]}
+    found = findings(lakelet, write(lakelet, "1.parquet", values))
+    assert found.keys() == {("n", "minimum"), ("unit", "validValues")}
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"requird": True},
+        {"physicalType": "GEOGRAPHY"},
+        {"relationships": [{"to": "other.id"}]},
+        {"quality": [{"type": "sql", "query": "SELECT 1", "mustBe": 1}]},
+        {"quality": [{"type": "text", "description": "Someone has looked"}]},
+        quality("entropy", mustBe=0),
+        quality("nullValues", mustBeAbout=0),
+        options(format="iban"),
+        options(minimum=0),
+        options(pattern="^(?!x)"),
+    ],
+    ids=str,
+)
+def test_an_unknown_rule_is_no_pass(lakelet, column):
+    write_contract(lakelet, {"a": column})
+    path = write(lakelet, "1.parquet", {"a": ["p", "q"]})
+    (file,) = check(lakelet, path, "--contract", "c.yaml")
+    assert file["verdict"] == "undecided"
+    assert [each["outcome"] for each in file["findings"]] == ["not checked"]
+    assert check(lakelet, path, "--contract", "c.yaml", "--allow-unchecked")[0]["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "lacks `kind: DataContract`"),
+        ("a: [1,\nb: {", "not valid YAML"),
+        ("kind: DataContract\napiVersion: v2.2.1\n", "must be v3.0.x or v3.1.x"),
+        (HEAD + "      - name: a\n        required: perhaps\n", "line 7: `required` must be true"),
+        (HEAD + "      - {name: a, unique: true, unique: false}\n", "`unique` is given twice"),
+        (HEAD + "      - logicalType: string\n", "line 6: a property has no `name`"),
+        (HEAD + "      - a\n", "must hold keys with values"),
+        (HEAD + "      - &a {name: a, properties: [*a]}\n", "nest too deeply"),
+        (HEAD + "      - name: a\n  - name: u\n", "--table: t, u"),
+    ],
+)
+def test_a_malformed_contract_names_its_fault(lakelet, text, message):
+    (lakelet.folder / "c.yaml").write_text(text)
+    stderr = lakelet.run("check", "1.parquet", "--contract", "c.yaml", status=1).stderr
+    assert message in stderr and "c.yaml" in stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_reads_a_contract_saved_on_windows(lakelet, encoding):
+    text = HEAD + "      - name: other\n  - name: u\n    properties:\n      - name: café\n"
+    (lakelet.folder / "c.yaml").write_text(text, encoding, newline="\r\n")
+    assert not findings(lakelet, write(lakelet, "1.parquet", {"café": [1]}), "--table", "u")
+
+
+def test_min_rows_needs_no_contract_and_no_match_fails(lakelet):
+    write(lakelet, "1.parquet", {"a": [1, 2]})
+    lakelet.run("check", "1.parquet", "--min-rows", "2")
+    short = lakelet.run("check", "1.parquet", "--min-rows", "3", status=1).stdout
+    assert "expected at least 3 rows, found 2 rows" in short
+    assert "No file matches" in lakelet.run("check", "*.pq", "--min-rows", "0", status=1).stdout
+    lakelet.run("check", "1.parquet", status=2)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_is_a_table_function(lakelet, threads):
+    write_contract(lakelet, {"a": {"unique": True}})
+    write(lakelet, "1.parquet", {"a": ["x", "y"]})
+    write(lakelet, "2.parquet", {"a": ["x", "y", "y"]})
+    sql = """SELECT path, verdict, findings[1].found
+             FROM lakelet_check('*.parquet', contract := 'c.yaml', min_rows := 1)"""
+    assert lakelet.rows(sql, "--threads", threads) == [
+        ("1.parquet", "pass", None),
+        ("2.parquet", "fail", "1 duplicate: 'y'"),
+    ]
