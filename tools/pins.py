@@ -17,7 +17,8 @@ PYPI: dict[str, list[str]] = {
 # conda-forge programs by group.
 PROGRAMS: dict[str, list[str]] = {
     "build": ["ccache=4.14"],
-    "lint": ["clang-tools=22.1.0"],
+    # clang-22 holds the built-in headers that clang-tidy needs.
+    "lint": ["clang-22=22.1.0", "clang-tools=22.1.0"],
 }
 
 # Installed only where the machine has no npm of its own.

@@ -38,8 +38,10 @@ void ParallelPipeline(size_t threads, const PipelineStages& stages) {
     return true;
   };
 
-  // A small job is one piece, and starts no threads.
-  if (!run_piece(0) || !run_piece(0)) return;
+  // A job of one piece starts no threads. It takes a second read to know that it is over.
+  for (int piece = 0; piece < 2; ++piece) {
+    if (!run_piece(0)) return;
+  }
   ParallelFor(threads, threads, [&](size_t /*index*/, size_t worker) {
     try {
       while (run_piece(worker)) {

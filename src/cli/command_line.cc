@@ -21,8 +21,8 @@ std::string Examples(const std::vector<std::string>& examples) {
 }
 
 CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& help,
-                     std::function<void(const std::string&)> set) {
-  return app.add_option_function<std::string>(name, std::move(set), help);
+                     const std::function<void(const std::string&)>& set) {
+  return app.add_option_function<std::string>(name, set, help);
 }
 
 CLI::Option* AddNumber(CLI::App& app, const std::string& name, const std::string& help,

@@ -1,14 +1,15 @@
 #include "cli/line_editor.h"
 
-#include <fmt/ranges.h>
 #include <histedit.h>
 #include <langinfo.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <clocale>
 #include <cstdio>
 
 #include "cli/console.h"
+#include "render/unicode.h"
 
 namespace lakelet::cli {
 namespace {
@@ -41,6 +42,18 @@ std::string CommonStart(const std::vector<std::string>& texts) {
   size_t size = std::ranges::mismatch(first, last).in1 - first.begin();
   while (size > 0 && !StartsCharacter(first[size])) --size;
   return first.substr(0, size);
+}
+
+std::string InColumns(const std::vector<std::string>& texts) {
+  size_t width = 0;
+  for (const std::string& text : texts) width = std::max(width, render::DisplayWidth(text) + 2);
+  const size_t columns = std::max<size_t>(1, TerminalWidth(STDERR_FILENO).value_or(0) / width);
+  std::string out;
+  for (size_t at = 0; at < texts.size(); ++at) {
+    if (at > 0 && at % columns == 0) out += '\n';
+    out.append(texts[at]).append(width - render::DisplayWidth(texts[at]), ' ');
+  }
+  return out;
 }
 
 }  // namespace
@@ -114,7 +127,7 @@ unsigned char LineEditor::Complete(EditLine* editor, int /*key*/) {
     el_insertstr(editor, common.c_str());
     return CC_REFRESH;
   }
-  WriteMessage(fmt::format("\n{}", fmt::join(texts, "  ")));
+  WriteMessage("\n" + InColumns(texts));
   return CC_REDISPLAY;
 }
 

@@ -93,6 +93,7 @@ Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
     // compile.
     const auto grammar = std::async(std::launch::async, [] { duckdb::Parser::GetBuiltinParser(); });
     impl_->duckdb = std::make_unique<duckdb::DuckDB>(nullptr, &config);
+    grammar.wait();
     options.threads = impl_->duckdb->NumberOfThreads();
     impl_->options = std::move(options);
     RegisterAdapters(*impl_->duckdb->instance, impl_->options);

@@ -9,13 +9,12 @@ namespace lakelet::engine {
 
 bool Session::EndsStatement(std::string_view sql) {
   const auto tokens = Translated([&] { return duckdb::Parser::Tokenize(std::string(sql)); });
-  for (auto token = tokens.rbegin(); token != tokens.rend(); ++token) {
-    if (token->start >= sql.size()) continue;
-    if (token->type != duckdb::SimplifiedTokenType::SIMPLIFIED_TOKEN_COMMENT) {
-      return sql[token->start] == ';';
-    }
+  bool ends = false;
+  for (const auto& token : tokens) {
+    const bool comment = token.type == duckdb::SimplifiedTokenType::SIMPLIFIED_TOKEN_COMMENT;
+    if (token.start < sql.size() && !comment) ends = sql[token.start] == ';';
   }
-  return false;
+  return ends;
 }
 
 std::vector<Session::Completion> Session::Complete(std::string_view sql) {

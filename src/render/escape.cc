@@ -16,7 +16,7 @@ template <class Predicate>
 bool AnyByte(std::string_view text, Predicate predicate) {
   uint8_t found = 0;
 #pragma omp simd reduction(| : found)
-  for (size_t i = 0; i < text.size(); ++i) found |= predicate(static_cast<uint8_t>(text[i]));
+  for (const char byte : text) found |= predicate(static_cast<uint8_t>(byte));
   return found != 0;
 }
 
