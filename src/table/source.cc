@@ -25,6 +25,11 @@ std::string_view ReaderOf(std::filesystem::path path) {
   return is(".json") || is(".jsonl") || is(".ndjson") ? "read_json" : "read_csv";
 }
 
+bool CanBeReadOnlyOnce(const std::string& path) {
+  std::error_code left_to_the_reader;
+  return path == "/dev/stdin" || std::filesystem::is_other(path, left_to_the_reader);
+}
+
 }  // namespace
 
 const render::Column& Source::Find(const std::string& name) const {
@@ -41,6 +46,10 @@ Source OpenFiles(engine::Session& session, const std::vector<std::string>& paths
   std::vector<std::string> quoted(paths.size());
   std::ranges::transform(paths, quoted.begin(), engine::QuoteText);
   std::string sql = fmt::format("{}([{}])", ReaderOf(paths.at(0)), fmt::join(quoted, ", "));
+  if (std::ranges::any_of(paths, CanBeReadOnlyOnce)) {
+    session.Execute("CREATE OR REPLACE TEMP TABLE lakelet_piped AS FROM " + sql);
+    sql = "lakelet_piped";
+  }
   return {.sql = sql, .columns = session.Execute(fmt::format("FROM {} LIMIT 0", sql)).Columns()};
 }
 

@@ -18,6 +18,7 @@ struct Source {
 };
 
 // Files or globs of one kind, which the first name's extension tells: Parquet, JSON, or else CSV.
+// A pipe is read at once, into a temporary table that the next pipe replaces.
 Source OpenFiles(engine::Session& session, const std::vector<std::string>& paths);
 
 }  // namespace lakelet::table

@@ -63,6 +63,11 @@ def test_groups_alone_are_counted(summarize):
     assert summarize("--by", "shop") == [{"shop": "a", "count": 3}, {"shop": "b", "count": 1}]
 
 
+def test_a_pipe_is_read_whole(lakelet):
+    rows = lakelet.json("summarize", "-", "--values", "price", "--summaries", "sum", stdin=SALES)
+    assert values(rows) == [("price", 8.5)]
+
+
 def test_columns_may_have_the_names_of_the_output(lakelet, tmp_path):
     (tmp_path / "t.jsonl").write_text('{"value": "x", "min": 2}\n{"value": "x", "min": 1}\n')
     rows = lakelet.json("summarize", "t.jsonl", "--by", "value", "--summaries", "min")
