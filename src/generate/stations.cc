@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -51,6 +52,26 @@ std::string Unquote(std::string_view field) {
   return text;
 }
 
+// The next line, without spaces around it or empty fields after it.
+std::string_view TakeLine(std::string_view& text) {
+  const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+  const std::string_view line = Trim(text.substr(0, end));
+  text.remove_prefix(end);
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
+  return line.substr(0, line.find_last_not_of(";, ") + 1);
+}
+
+char SeparatorOf(std::string_view line) {
+  if (line.find(';') != std::string_view::npos) return ';';
+  return line.find('\t') != std::string_view::npos ? '\t' : ',';
+}
+
+// Any other word in place of the first mean could be a mistake in the data.
+bool IsHeading(std::string field) {
+  for (char& letter : field) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+  return field.starts_with("mean") || field.starts_with("temp");
+}
+
 std::optional<double> ParseMean(std::string_view text) {
   double mean = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), mean);
@@ -91,22 +112,20 @@ std::vector<Station> NumberedStations(size_t count, uint64_t seed, std::string_v
 std::vector<Station> ParseStations(std::string_view text, std::string_view path) {
   std::vector<Station> stations;
   std::unordered_set<std::string> taken;
+  char separator = ';';
   for (size_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    const std::string_view line = Trim(text.substr(0, end));
-    text.remove_prefix(end);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
-    if (line.empty() || line == ";" || line.starts_with('#')) continue;
+    const std::string_view line = TakeLine(text);
+    if (line.empty() || line.starts_with('#')) continue;
+    if (stations.empty()) separator = SeparatorOf(line);
 
-    const size_t cut = std::min(line.rfind(';'), line.size());
+    const size_t cut = std::min(line.rfind(separator), line.size());
     std::string name = Unquote(line.substr(0, cut));
-    const std::optional<double> mean =
-        ParseMean(Unquote(line.substr(std::min(cut + 1, line.size()))));
-    if (!mean && stations.empty() && line.find_first_of("0123456789") == std::string::npos)
-      continue;
+    const std::string number_text = Unquote(line.substr(std::min(cut + 1, line.size())));
+    if (stations.empty() && IsHeading(number_text)) continue;
+    const std::optional<double> mean = ParseMean(number_text);
     if (!mean || name.empty()) {
       throw Error(ErrorKind::kInvalidData,
-                  "'{}', line {}: expected a name, a semicolon and a mean between -100 and 100, as "
+                  "'{}', line {}: expected a name and a mean between -100 and 100, as "
                   "in Hamburg;9.7, but found: {:.80}",
                   path, number, line);
     }

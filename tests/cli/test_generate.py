@@ -74,6 +74,16 @@ def test_a_station_file_as_people_save_it(lakelet):
     assert {name for name, _ in parse(text)} == {'A "x";y', "Bé"}
 
 
+@pytest.mark.parametrize("saved", ["A, b\t1", '"A, b",1', "A, b;1;"])
+def test_a_station_file_with_other_separators(lakelet, saved):
+    assert generate(lakelet, "--rows", 1, "--stations", "-", stdin=saved).count("\nA, b;") == 1
+
+
+def test_a_bad_first_station_is_not_taken_for_a_header(lakelet):
+    done = lakelet.run("generate", "1brc", "--stations", "-", stdin="A;n/a\nB;1", status=1)
+    assert "line 1: expected a name" in done.stderr
+
+
 @pytest.mark.parametrize("bad", ["B,2", "B;2,5", "B;nan", "B;100", ";2", "B"])
 def test_a_bad_station_is_named(lakelet, tmp_path, bad):
     (tmp_path / "s.txt").write_text(f"A;1\n{bad}\n")
