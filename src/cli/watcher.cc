@@ -79,7 +79,7 @@ void Watcher::ActOnSignals() {
   if (!stopping_since_) stopping_since_ = Clock::now();
   const bool patient = survives_ctrl_c_ && signal == SIGINT && StopSignalCount() < 2;
   if (patient || Clock::now() - *stopping_since_ < kTimeToStop) return;
-  ShowStatus("");
+  if (CanShowStatus()) ShowStatus("");
   Leftover::RemoveAll();
   DieOf(signal);
 }
