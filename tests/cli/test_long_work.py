@@ -65,6 +65,12 @@ def test_work_larger_than_memory_spills_and_leaves_nothing(lakelet, tmp_path):
     assert [*tmp_path.iterdir(), *lakelet.temp.iterdir()] == []
 
 
+def test_a_held_result_larger_than_memory_spills(lakelet):
+    held = "PREPARE q AS SELECT i, repeat('x', 100) || i FROM range(1000000) t(i); EXECUTE q"
+    assert lakelet.run("sql", held, *SMALL_MEMORY).stdout.endswith("1,000,000 rows (1,000 shown)\n")
+    assert "spill" in lakelet.error(held, *SMALL_MEMORY, "--temp-dir", "/dev/null/spill")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("then", [ENDLESS, "FROM range(100000000000000)"], ids=["busy", "blocked"])
 def test_spill_files_are_private_and_go_at_a_signal(lakelet, tmp_path, stop, then):
