@@ -16,7 +16,8 @@ struct FileVersion {
   bool operator==(const FileVersion&) const = default;
 };
 
-// An open file. It stays the same file if its name is deleted or replaced. Callable from any thread.
+// An open file. It stays the same file if its name is deleted or replaced. Callable from any
+// thread.
 class InputFile {
  public:
   virtual ~InputFile() = default;
