@@ -1,0 +1,118 @@
+#include "csv/dictionary.h"
+
+#include <hwy/cache_control.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <random>
+
+namespace lakelet::csv {
+namespace {
+
+// A small table is kept very sparse, so that nearly every key sits in its first slot.
+constexpr size_t kSparseKeys = 4096;
+constexpr size_t kSparseSlotsPerKey = 64;
+constexpr size_t kDenseSlotsPerKey = 3;
+constexpr size_t kKeysInCache = 32768;
+
+// Stands in the table for a field too long to pack. No packed key ends in 0xFF.
+struct LongKey {
+  uint64_t hash;
+  uint64_t size;
+  uint64_t offset;
+  uint64_t marker = ~uint64_t{0};
+};
+
+bool IsLong(const PackedKey& key) {
+  return key.bytes.back() == '\xFF';
+}
+
+// Random, so that no file can be made to collide.
+uint32_t ProcessSeed() {
+  static const uint32_t seed = std::random_device()();
+  return seed;
+}
+
+}  // namespace
+
+Dictionary::Dictionary() : seed_(ProcessSeed()), slots_(1024), keys_(1) {}
+
+const RowList& Dictionary::Encode(const Fields& fields, uint32_t* codes) {
+  std::array<uint32_t, kBatchRows> misses;
+  const KeyTable table{slots_.data(), static_cast<uint32_t>(slots_.size() - 1), keys_.data(),
+                       seed_};
+  const bool is_large = keys_.size() > kKeysInCache;
+  const size_t miss_count = LookUpKeys(fields, table, is_large, codes, misses.data());
+  if (is_large) {
+    for (size_t i = 0; i < miss_count; ++i) {
+      hwy::Prefetch(&keys_[slots_[(codes[misses[i]] + 1) & table.slot_mask]]);
+    }
+  }
+  new_rows_.clear();
+  for (size_t i = 0; i < miss_count; ++i) {
+    const uint32_t row = misses[i];
+    const std::string_view field = fields[row];
+    PackedKey key;
+    if (field.size() < PackedKey::kBytes) {
+      std::memcpy(key.bytes.data(), field.data(), field.size() + 1);
+    } else {
+      const uint64_t hash = XXH3_64bits_withSeed(field.data(), field.size(), seed_);
+      key = std::bit_cast<PackedKey>(LongKey{hash, field.size(), long_fields_.size()});
+      codes[row] = static_cast<uint32_t>(hash);
+    }
+    const uint32_t next_code = End();
+    codes[row] = FindOrAdd(key, codes[row], field);
+    if (codes[row] == next_code) new_rows_.push_back(row);
+  }
+  return new_rows_;
+}
+
+uint32_t Dictionary::FindOrAdd(const PackedKey& key, uint32_t hash, std::string_view field) {
+  const auto matches = [&](const PackedKey& other) {
+    if (!IsLong(key) || !IsLong(other)) return key == other;
+    const auto stored = std::bit_cast<LongKey>(other);
+    return std::string_view(long_fields_).substr(stored.offset, stored.size) == field;
+  };
+  const size_t mask = slots_.size() - 1;
+  size_t slot = hash & mask;
+  for (; slots_[slot] != 0; slot = (slot + 1) & mask) {
+    if (matches(keys_[slots_[slot]])) return slots_[slot];
+  }
+  const uint32_t code = End();
+  slots_[slot] = code;
+  keys_.push_back(key);
+  if (IsLong(key)) long_fields_ += field;
+  if (code * (code < kSparseKeys ? kSparseSlotsPerKey : kDenseSlotsPerKey) > slots_.size()) Grow();
+  return code;
+}
+
+void Dictionary::Grow() {
+  slots_.assign(slots_.size() * 2, 0);
+  const size_t mask = slots_.size() - 1;
+  constexpr uint32_t kAtOnce = 64;  // hashed ahead, so that their cache misses overlap
+  std::array<size_t, kAtOnce> starts;
+  for (uint32_t first = 1; first < End(); first += kAtOnce) {
+    const uint32_t count = std::min(kAtOnce, End() - first);
+    for (uint32_t i = 0; i < count; ++i) {
+      const PackedKey& key = keys_[first + i];
+      starts[i] = (IsLong(key) ? std::bit_cast<LongKey>(key).hash : HashKey(key, seed_)) & mask;
+      hwy::Prefetch(&slots_[starts[i]]);
+    }
+    for (uint32_t i = 0; i < count; ++i) {
+      size_t slot = starts[i];
+      while (slots_[slot] != 0) slot = (slot + 1) & mask;
+      slots_[slot] = first + i;
+    }
+  }
+}
+
+size_t Dictionary::Bytes() const {
+  return (slots_.size() * sizeof(uint32_t)) + (keys_.size() * sizeof(PackedKey)) +
+         long_fields_.size();
+}
+
+}  // namespace lakelet::csv

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "csv/fields.h"
+#include "csv/kernels/lookup.h"
+
+namespace lakelet::csv {
+
+// Numbers the distinct fields of a column from 1, as they are written: `a` and `"a"` get different
+// codes, and so may one field before different line ends.
+class Dictionary {
+ public:
+  Dictionary();
+
+  // Returns the rows that brought new codes, in the order of those codes.
+  const RowList& Encode(const Fields& fields, uint32_t* codes);
+
+  // One more than the highest code.
+  uint32_t End() const { return static_cast<uint32_t>(keys_.size()); }
+
+  size_t Bytes() const;
+
+ private:
+  uint32_t FindOrAdd(const PackedKey& key, uint32_t hash, std::string_view field);
+  void Grow();
+
+  RowList new_rows_;
+  uint32_t seed_;
+  std::vector<uint32_t> slots_;
+  std::vector<PackedKey> keys_;
+  std::string long_fields_;  // those that do not fit a packed key, one after another
+};
+
+}  // namespace lakelet::csv

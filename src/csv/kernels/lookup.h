@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "csv/fields.h"
+
+namespace lakelet::csv {
+
+// A field of under 32 bytes, the byte that ended it (never zero), and then zeros.
+struct alignas(32) PackedKey {
+  static constexpr size_t kBytes = 32;
+
+  std::array<char, kBytes> bytes{};
+
+  bool operator==(const PackedKey&) const = default;
+};
+
+// An open-addressed table. A slot holds the code of a key, or 0; the key of code 0 is all zeros.
+struct KeyTable {
+  const uint32_t* slots;
+  uint32_t slot_mask;
+  const PackedKey* keys;
+  uint32_t seed;
+};
+
+// Differs between instruction sets only in speed.
+uint32_t HashKey(const PackedKey& key, uint32_t seed);
+
+// Writes the code of each field whose key is in the first slot for its hash. The other rows go to
+// `misses`, and get their hash in place of a code if their field can be packed. Returns their
+// number. With `prefetch`, works in passes that overlap the cache misses of a large table.
+size_t LookUpKeys(const Fields& fields, const KeyTable& table, bool prefetch, uint32_t* codes,
+                  uint32_t* misses);
+
+}  // namespace lakelet::csv

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/limits.h"
+
+namespace lakelet::csv {
+
+enum class Compression : uint8_t { kDetect, kNone, kGzip, kZstd };
+
+// Reads a date as days, or a timestamp as microseconds, since 1970. Callable from any thread.
+using TimeFormat = std::function<std::optional<int64_t>(std::string_view)>;
+
+// How values are written.
+struct Spelling {
+  std::vector<std::string> null_texts = {""};
+  // Whether a null text in quotes is NULL too. Unless set it is, except that "" is empty text.
+  std::optional<bool> quoted_nulls;
+  char decimal_point = '.';
+  TimeFormat date_format;  // these two, when set, replace the built-in spellings
+  TimeFormat timestamp_format;
+  bool timestamp_format_has_zone = false;
+};
+
+// What the user said about the files. Whatever is left unset is detected.
+struct Options {
+  std::optional<std::string> separator;
+  std::optional<char> quote;
+  std::optional<char> escape;
+  std::optional<bool> header;
+  std::optional<size_t> skip_lines;
+  std::vector<std::string> names;  // for the first columns
+  bool names_are_all_columns = false;
+  Spelling spelling;
+
+  bool null_padding = false;
+  bool ignore_errors = false;
+  bool union_by_name = false;
+
+  Compression compression = Compression::kDetect;
+  std::string encoding;  // as iconv names it; empty for UTF-8, or for what a BOM says
+  size_t max_record_bytes = limits::kCsvRecordBytes;
+  std::optional<size_t> range_bytes;  // how much a thread reads at a time
+};
+
+}  // namespace lakelet::csv

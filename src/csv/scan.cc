@@ -1,0 +1,111 @@
+#include "csv/scan.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/parallel.h"
+
+namespace lakelet::csv {
+
+Scan::Scan(const Table& table, std::vector<size_t> sources, Notify notify)
+    : table_(table), sources_(std::move(sources)), notify_(std::move(notify)) {
+  for (const size_t source : sources_) total_bytes_ += table.Sources()[source].version.size;
+}
+
+std::shared_ptr<FileScan> Scan::NextFile(const FileScan* done) {
+  const std::scoped_lock lock(mutex_);
+  const bool all_started = started_ == sources_.size();
+  const bool can_help = latest_ && latest_.get() != done && !latest_->HasEnded();
+  if (!can_help || (!all_started && !latest_->WantsHelp())) {
+    if (all_started) return nullptr;
+    if (latest_) bytes_before_latest_ += table_.Sources()[latest_->SourceIndex()].version.size;
+    latest_ = std::make_shared<FileScan>(table_, sources_[started_++], notify_);
+  }
+  latest_->Join();
+  return latest_;
+}
+
+std::optional<double> Scan::Progress() const {
+  const std::scoped_lock lock(mutex_);
+  if (total_bytes_ == 0) return std::nullopt;
+  const uint64_t done = bytes_before_latest_ + (latest_ ? latest_->StoredBytesRead() : 0);
+  return std::min(1.0, static_cast<double>(done) / static_cast<double>(total_bytes_));
+}
+
+bool Cursor::Next() {
+  first_row_ += kBatchRows;
+  while (first_row_ >= rows_.Count()) {
+    check_cancelled_();
+    const auto range = file_ ? file_->Next(text_) : std::nullopt;
+    if (!range) {
+      if (file_) file_->Leave();
+      file_ = scan_.NextFile(file_.get());
+      if (!file_) return false;
+      continue;
+    }
+    range_ = *range;
+    first_row_ = 0;
+    is_all_utf8_.reset();
+    rows_.Split(text_, GetDialect(), file_->GetLayout().names.size(), scan_.table_.GetOptions(),
+                [this](const Problem& problem) { Reject(problem); });
+  }
+  return true;
+}
+
+std::optional<Fields> Cursor::Column(size_t column) const {
+  const auto place = file_->PlaceOf(column);
+  return place ? std::optional(rows_.Column(*place, first_row_)) : std::nullopt;
+}
+
+uint64_t Cursor::Order() const {
+  // DuckDB takes numbers up to 10^13, which the files share out evenly.
+  constexpr uint64_t kOrders = uint64_t{1} << 42;
+  return (SourceIndex() * (kOrders / scan_.table_.Sources().size())) + range_.number;
+}
+
+bool Cursor::IsAllUtf8() {
+  if (!is_all_utf8_) is_all_utf8_ = IsUtf8({text_.Text().data(), text_.Unfinished().data()});
+  return *is_all_utf8_;
+}
+
+void Cursor::Reject(size_t column, std::string_view field, std::string what,
+                    std::string_view way_out) const {
+  Reject({field.data(), file_->PlaceOf(column).value_or(column), std::move(what), way_out});
+}
+
+void Cursor::Reject(const Problem& problem) const {
+  file_->Reject(range_.offset + (problem.at - text_.Text().data()), problem);
+}
+
+std::vector<Evidence> GatherEvidence(const Table& table, size_t threads,
+                                     const std::function<void()>& check_cancelled) {
+  std::vector<Evidence> start;
+  for (const Column& column : table.Columns()) start.push_back(column.evidence);
+  std::vector<size_t> sources(table.Sources().size());
+  std::iota(sources.begin(), sources.end(), 0);
+  Scan scan(table, std::move(sources), [](const std::string&) {});
+
+  std::vector<std::vector<Evidence>> by_thread(threads, start);
+  std::atomic<bool> failed = false;
+  ParallelFor(threads, threads, [&](size_t thread, size_t /*worker*/) {
+    try {
+      for (Cursor cursor(scan, check_cancelled); !failed && cursor.Next();) {
+        for (size_t column = 0; column < start.size(); ++column) {
+          if (const auto fields = cursor.Column(column)) {
+            by_thread[thread][column].Observe(*fields, cursor.GetDialect(),
+                                              table.GetOptions().spelling);
+          }
+        }
+      }
+    } catch (...) {
+      failed = true;
+      throw;
+    }
+  });
+  for (const std::vector<Evidence>& seen : by_thread) {
+    for (size_t column = 0; column < start.size(); ++column) start[column].Merge(seen[column]);
+  }
+  return start;
+}
+
+}  // namespace lakelet::csv

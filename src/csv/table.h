@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "csv/evidence.h"
+#include "csv/input.h"
+#include "csv/layout.h"
+#include "csv/options.h"
+
+namespace lakelet::csv {
+
+struct Column {
+  std::string name;
+  Evidence evidence;
+};
+
+// One or more files seen as a table. Files with a header line up by name, and others by position.
+class Table {
+ public:
+  // Detects the layout, and guesses the types from samples.
+  Table(std::vector<Source> sources, Options options, size_t threads);
+
+  const std::vector<Source>& Sources() const { return sources_; }
+  const Options& GetOptions() const { return options_; }
+  const std::vector<Column>& Columns() const { return columns_; }
+  const Layout& FirstLayout() const { return first_layout_; }
+  uint64_t EstimatedRows() const;
+
+  // Whether the evidence covers every row, so that the types are no longer guesses.
+  bool IsSettled() const { return settled_; }
+  // Takes evidence from every row, one for each column.
+  void Settle(const std::vector<Evidence>& evidence);
+
+  // Says that nothing need be found out about the type of a column.
+  void IgnoreType(size_t column) { columns_[column].evidence = Evidence::ForText(); }
+
+  // The layout of one of the files.
+  Layout LayoutOf(const Input& input) const;
+
+  // For each column of the table, where it is in a file. Throws if the file lacks one that it must
+  // have, or has one that would be lost.
+  std::vector<std::optional<size_t>> Place(const Layout& layout, const std::string& path) const;
+
+ private:
+  void AddColumns(const Layout& layout);
+
+  std::vector<Source> sources_;
+  Options options_;
+  Layout first_layout_;
+  std::string first_path_;  // of the first file that is not empty
+  std::vector<Column> columns_;
+  std::unordered_map<std::string, size_t> column_by_name_;
+  bool settled_ = false;
+  double rows_per_byte_ = 0;
+};
+
+}  // namespace lakelet::csv
