@@ -1,5 +1,6 @@
 #include "engine/internal/submit.h"
 
+#include "engine/csv/csv_session.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/result_impl.h"
 #include "engine/internal/session_state.h"
@@ -11,15 +12,21 @@ Result Submit(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStat
   SessionState& state = SessionState::Of(context);
   state.BeginStatement();
 
-  const duckdb::StatementType type = statement->type;
-  auto query = context.Submit(std::move(statement), parameters,
-                              duckdb::QueryParameters(duckdb::ChunkFormat::BufferManaged()));
-  if (query->HasError()) throw FromDuckDb(query->GetErrorObject());
-
-  if (!state.HoldsResult() && duckdb::StreamsByDefault(type, *query, /*reads_to_the_end=*/false)) {
-    return StreamedResult(context, std::move(query));
-  }
-  return HeldResult(context, std::move(query));
+  duckdb::unique_ptr<duckdb::QueryResult> query;
+  bool streams = false;
+  const duckdb::ErrorData error =
+      CsvSession::Of(context).RunUntilTypesHold(context, *statement, [&] {
+        query = context.Submit(statement->Copy(), parameters,
+                               duckdb::QueryParameters(duckdb::ChunkFormat::BufferManaged()));
+        if (query->HasError()) return query->GetErrorObject();
+        streams = !state.HoldsResult() &&
+                  duckdb::StreamsByDefault(statement->type, *query, /*reads_to_the_end=*/false);
+        if (!streams) query->Complete();
+        return query->HasError() ? query->GetErrorObject() : duckdb::ErrorData();
+      });
+  if (error.HasError()) throw FromDuckDb(error);
+  return streams ? StreamedResult(context, std::move(query))
+                 : HeldResult(context, std::move(query));
 }
 
 }  // namespace lakelet::engine

@@ -1,0 +1,210 @@
+#include "engine/csv/measure_totals.h"
+
+#include <array>
+
+#include "engine/csv/sql_types.h"
+
+namespace lakelet::engine {
+namespace {
+
+using duckdb::FlatVector;
+using duckdb::LogicalTypeId;
+using duckdb::PhysicalType;
+using Statistic = CsvAggregation::Statistic;
+
+// Calls `use` with a value of the integer type that DuckDB stores `type` in.
+template <class Use>
+void WithIntegerType(const duckdb::LogicalType& type, Use use) {
+  switch (type.InternalType()) {
+    case PhysicalType::INT8:
+      return use(int8_t{});
+    case PhysicalType::INT16:
+      return use(int16_t{});
+    case PhysicalType::INT32:
+      return use(int32_t{});
+    default:
+      return use(int64_t{});
+  }
+}
+
+// Writes `value_of` each group, or NULL where it gives nothing.
+template <class T, class ValueOf>
+void Fill(duckdb::Vector& out, const csv::RowList& groups, ValueOf value_of) {
+  T* const values = FlatVector::GetDataMutableUnsafe<T>(out);
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (const auto value = value_of(groups[i])) {
+      values[i] = static_cast<T>(*value);
+    } else {
+      FlatVector::SetNull(out, i, true);
+    }
+  }
+}
+
+template <class T>
+std::optional<T> IfAny(int64_t count, T value) {
+  return count > 0 ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+bool CsvMeasureTotals::CanTotal(const duckdb::LogicalType& type) {
+  switch (type.id()) {
+    case LogicalTypeId::TINYINT:
+    case LogicalTypeId::SMALLINT:
+    case LogicalTypeId::INTEGER:
+    case LogicalTypeId::BIGINT:
+    case LogicalTypeId::DOUBLE:
+    case LogicalTypeId::DATE:
+    case LogicalTypeId::TIME:
+    case LogicalTypeId::TIMESTAMP:
+    case LogicalTypeId::TIMESTAMP_TZ:
+      return true;
+    case LogicalTypeId::DECIMAL:
+      return type.InternalType() != PhysicalType::INT128;
+    default:
+      return false;
+  }
+}
+
+CsvMeasureTotals::CsvMeasureTotals(duckdb::ClientContext& context, const CsvRelation& relation,
+                                   const CsvAggregation::Measure& measure)
+    : measure_(measure) {
+  values_.Initialize(context, {measure.type});
+  if (!measure.column) {
+    executor_.emplace(context, *measure.expression);
+    return;
+  }
+  reader_.emplace(context, relation, *measure.column);
+  // A narrower integer needs its range checked.
+  const LogicalTypeId id = measure.type.id();
+  is_scaled_ = CanTotal(measure.type) && reader_->Decoder().CanScale() &&
+               (id == LogicalTypeId::BIGINT || !measure.type.IsIntegral());
+}
+
+void CsvMeasureTotals::Add(const CsvSelection& selection, duckdb::DataChunk& inputs,
+                           uint32_t* groups, uint32_t group_end) {
+  const size_t count = selection.Count();
+  if (executor_) {
+    values_.Reset();
+    executor_->ExecuteExpression(inputs, values_.data[0]);
+    AddVector(values_.data[0], groups, count, group_end);
+  } else if (const auto fields = reader_->FieldsAt(selection.cursor)) {
+    AddFields(selection.cursor, selection.Of(*fields, selected_), groups, group_end);
+  } else {
+    const duckdb::Vector constant(reader_->ValueForFile(selection.cursor), duckdb::count_t(count));
+    AddVector(constant, groups, count, group_end);
+  }
+}
+
+void CsvMeasureTotals::AddFields(csv::Cursor& cursor, const csv::Fields& fields, uint32_t* groups,
+                                 uint32_t group_end) {
+  const auto add_decoded = [&](const csv::Fields& some, const uint32_t* their_groups) {
+    values_.Reset();
+    reader_->ReadFlat(cursor, some, values_.data[0]);
+    AddVector(values_.data[0], their_groups, some.count, group_end);
+  };
+  if (!is_scaled_) return add_decoded(fields, groups);
+
+  alignas(64) std::array<int64_t, csv::kBatchRows> scaled;
+  std::array<uint32_t, csv::kBatchRows> doubtful_groups;
+  const csv::RowList& doubts =
+      reader_->Decoder().DecodeScaled(fields, cursor.GetDialect(), scaled.data());
+  for (size_t i = 0; i < doubts.size(); ++i) {
+    doubtful_groups[i] = std::exchange(groups[doubts[i]], 0);
+    scaled[doubts[i]] = 0;
+  }
+  integers_.Add(groups, scaled.data(), fields.count, group_end, measure_.needs_bounds);
+  for (size_t i = 0; i < doubts.size(); ++i) groups[doubts[i]] = doubtful_groups[i];
+  if (!doubts.empty()) add_decoded(doubtful_.Select(fields, doubts), doubtful_groups.data());
+}
+
+void CsvMeasureTotals::AddVector(const duckdb::Vector& values, const uint32_t* groups, size_t count,
+                                 uint32_t group_end) {
+  duckdb::UnifiedVectorFormat format;
+  values.ToUnifiedFormat(format);
+  std::array<uint32_t, csv::kBatchRows> kept_groups;
+  // Gathers the values that are not NULL, and their groups. Returns their number.
+  const auto gather = [&](auto* kept_values, auto value_at) {
+    size_t kept = 0;
+    for (size_t row = 0; row < count; ++row) {
+      const size_t position = format.sel->get_index(row);
+      kept_values[kept] = value_at(position);
+      kept_groups[kept] = groups[row];
+      kept += format.validity.RowIsValid(position) ? 1 : 0;
+    }
+    return kept;
+  };
+
+  if (measure_.type.id() == LogicalTypeId::DOUBLE) {
+    std::array<double, csv::kBatchRows> doubles;
+    const auto* data = reinterpret_cast<const double*>(format.data);
+    const size_t kept = gather(doubles.data(), [&](size_t at) { return data[at]; });
+    if (kept > 0) doubles_.Add(kept_groups.data(), doubles.data(), kept, group_end);
+    return;
+  }
+  std::array<int64_t, csv::kBatchRows> integers;
+  size_t kept = 0;
+  if (CanTotal(measure_.type)) {
+    WithIntegerType(measure_.type, [&]<class T>(T /*kind*/) {
+      const auto* data = reinterpret_cast<const T*>(format.data);
+      kept = gather(integers.data(), [&](size_t at) { return int64_t{data[at]}; });
+    });
+  } else {
+    kept = gather(integers.data(), [](size_t /*at*/) { return 0; });
+  }
+  integers_.Add(kept_groups.data(), integers.data(), kept, group_end, measure_.needs_bounds);
+}
+
+void CsvMeasureTotals::Emit(Statistic statistic, const csv::RowList& groups,
+                            duckdb::Vector& out) const {
+  if (statistic == Statistic::kCount) {
+    Fill<int64_t>(out, groups, [&](uint32_t group) {
+      return std::optional(integers_.Of(group).count + doubles_.Of(group).count);
+    });
+  } else if (measure_.type.id() == LogicalTypeId::DOUBLE) {
+    EmitDoubles(statistic, groups, out);
+  } else {
+    EmitIntegers(statistic, groups, out);
+  }
+}
+
+void CsvMeasureTotals::EmitDoubles(Statistic statistic, const csv::RowList& groups,
+                                   duckdb::Vector& out) const {
+  const double unit = is_scaled_ ? csv::kDoublePowers[reader_->Decoder().Scale()] : 1;
+  Fill<double>(out, groups, [&](uint32_t group) {
+    const csv::IntegerTotals::Totals scaled = integers_.Of(group);
+    csv::DoubleTotals::Totals all = doubles_.Of(group);
+    if (scaled.count > 0) {
+      all.Add({.count = scaled.count,
+               .min = static_cast<double>(scaled.min) / unit,
+               .max = static_cast<double>(scaled.max) / unit});
+    }
+    if (statistic == Statistic::kScaledSum)
+      return IfAny(all.count, static_cast<double>(integers_.Sum(group)));
+    if (statistic == Statistic::kSum) return IfAny(all.count, all.sum);
+    return IfAny(all.count, statistic == Statistic::kMin ? all.min : all.max);
+  });
+}
+
+void CsvMeasureTotals::EmitIntegers(Statistic statistic, const csv::RowList& groups,
+                                    duckdb::Vector& out) const {
+  if (statistic == Statistic::kSum) {
+    Fill<duckdb::hugeint_t>(out, groups, [&](uint32_t group) {
+      return IfAny(integers_.Of(group).count, ToHugeint(integers_.Sum(group)));
+    });
+    return;
+  }
+  WithIntegerType(measure_.type, [&]<class T>(T /*kind*/) {
+    Fill<T>(out, groups, [&](uint32_t group) {
+      const csv::IntegerTotals::Totals totals = integers_.Of(group);
+      return IfAny(totals.count, statistic == Statistic::kMin ? totals.min : totals.max);
+    });
+  });
+}
+
+void CsvMeasureTotals::Clear() {
+  integers_ = {};
+  doubles_ = {};
+}
+
+}  // namespace lakelet::engine

@@ -1,0 +1,139 @@
+#include "engine/csv/relation.h"
+
+#include <fmt/ranges.h>
+#include <duckdb/parallel/task_scheduler.hpp>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "csv/scan.h"
+#include "engine/csv/path_columns.h"
+#include "engine/csv/sql_types.h"
+#include "engine/internal/session_state.h"
+
+namespace lakelet::engine {
+namespace {
+
+size_t ThreadCount(duckdb::ClientContext& context, const CsvReadOptions& options) {
+  return options.parallel ? duckdb::TaskScheduler::GetScheduler(context).NumberOfThreads() : 1;
+}
+
+}  // namespace
+
+void CheckCancelled(duckdb::ClientContext& context) {
+  if (context.IsInterrupted()) throw Error(ErrorKind::kInterrupted, "Interrupted");
+}
+
+CsvRelation::CsvRelation(duckdb::ClientContext& context, std::vector<csv::Source> sources,
+                         CsvReadOptions options)
+    : options_(std::move(options)),
+      table_(std::move(sources), options_.csv, ThreadCount(context, options_)) {
+  for (const csv::Column& column : table_.Columns()) columns_.push_back({.name = column.name});
+  AddPathColumns(context);
+  DeclareTypes();
+  AdoptEvidence();
+  columns_.push_back(FilenameColumn(table_.Sources(), "filename"));
+}
+
+CsvColumn* CsvRelation::Find(const std::string& name) {
+  const auto found = std::ranges::find_if(columns_, [&](const CsvColumn& each) {
+    return duckdb::StringUtil::CIEquals(each.name, name);
+  });
+  return found == columns_.end() ? nullptr : &*found;
+}
+
+void CsvRelation::AddPathColumns(duckdb::ClientContext& context) {
+  if (const std::string& name = options_.filename_column; !name.empty()) {
+    if (Find(name) != nullptr) {
+      throw Error(ErrorKind::kUsage,
+                  "'{}' already has a column \"{}\". Choose another name, as in filename='path'",
+                  table_.Sources()[0].path, name);
+    }
+    columns_.push_back(FilenameColumn(table_.Sources(), name));
+  }
+  // Where the files have the column too, theirs is the one that is read.
+  for (CsvColumn& column : HiveColumns(context, table_.Sources(), options_)) {
+    if (Find(column.name) == nullptr) columns_.push_back(std::move(column));
+  }
+}
+
+void CsvRelation::DeclareTypes() {
+  const size_t width = table_.Columns().size();
+  const std::string& path = table_.Sources()[0].path;
+  const auto named = [&](const std::string& name, std::string_view option) -> CsvColumn& {
+    CsvColumn* column = Find(name);
+    if (column != nullptr && column->by_source.empty()) return *column;
+    std::vector<std::string> names;
+    for (const csv::Column& each : table_.Columns()) names.push_back(each.name);
+    throw Error(ErrorKind::kUsage, "The option {} names \"{}\", but the columns of '{}' are: {}",
+                option, name, path, fmt::join(names, ", "));
+  };
+  if (options_.types_by_position.size() > width) {
+    throw Error(ErrorKind::kUsage, "'{}' has {} columns, but {} types were given for them", path,
+                width, options_.types_by_position.size());
+  }
+  for (size_t index = 0; index < width; ++index) {
+    if (options_.all_varchar) columns_[index].type = duckdb::LogicalType::VARCHAR;
+    if (index < options_.types_by_position.size())
+      columns_[index].type = options_.types_by_position[index];
+  }
+  for (const auto& [name, type] : options_.types_by_name) named(name, "types").type = type;
+  for (const std::string& name : options_.never_null) {
+    named(name, "force_not_null").is_never_null = true;
+  }
+  for (size_t index = 0; index < width; ++index) {
+    CsvColumn& column = columns_[index];
+    column.is_declared = column.type.id() != duckdb::LogicalTypeId::INVALID;
+    if (!column.is_declared) continue;
+    column.decode_as = DecodingOf(column.type, table_.Columns()[index].evidence.Type());
+    table_.IgnoreType(index);
+  }
+}
+
+bool CsvRelation::AdoptEvidence() {
+  bool changed = false;
+  for (size_t index = 0; index < table_.Columns().size(); ++index) {
+    CsvColumn& column = columns_[index];
+    if (column.is_declared) continue;
+    column.decode_as = table_.Columns()[index].evidence.Type();
+    const duckdb::LogicalType before = std::exchange(column.type, SqlTypeOf(column.decode_as));
+    changed |= before != column.type;
+  }
+  return changed;
+}
+
+bool CsvRelation::IsGuess(size_t column) const {
+  return !table_.IsSettled() && column < table_.Columns().size() &&
+         !table_.Columns()[column].evidence.IsSurelyText();
+}
+
+bool CsvRelation::HasGuesses() const {
+  for (size_t column = 0; column < table_.Columns().size(); ++column) {
+    if (IsGuess(column)) return true;
+  }
+  return false;
+}
+
+bool CsvRelation::CanRejectRows(size_t column) const {
+  const CsvColumn& each = columns_[column];
+  return options_.csv.ignore_errors && each.is_declared && each.by_source.empty() &&
+         each.type != duckdb::LogicalType::VARCHAR;
+}
+
+bool CsvRelation::Settle(duckdb::ClientContext& context) {
+  // No statement may be running, and then DuckDB's own flag says nothing.
+  const SessionState& session = SessionState::Of(context);
+  table_.Settle(csv::GatherEvidence(table_, ThreadCount(context, options_),
+                                    [&] { session.ThrowIfInterrupted(); }));
+  contradicted_ = false;
+  return AdoptEvidence();
+}
+
+void CsvRelation::Contradict() const {
+  contradicted_ = true;
+  throw Error(ErrorKind::kInvalidData,
+              "The types guessed for '{}' may not hold for all of it. Pass sample_size=-1",
+              table_.Sources()[0].path);
+}
+
+}  // namespace lakelet::engine
