@@ -145,7 +145,7 @@ def wide_footer(data: Data) -> dict[str, Contender]:
 
 
 def large_orders(data: Data) -> Path:
-    return orders(data, 100, data.rows(340_000))
+    return orders(data, 100, data.rows(350_000))
 
 
 def verdicts(output: Path) -> Rows:

@@ -1,7 +1,11 @@
 #include "parquet/footer_bytes.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
+#include <new>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -15,9 +19,16 @@ constexpr std::string_view kEncryptedMagic = "PARE";
 constexpr size_t kTrailerBytes = 8;  // the footer's length, then the magic number
 constexpr size_t kFirstRead = 16 << 10;
 
-// Left uninitialized: clearing a large footer's memory costs as much as reading it.
+// Clearing a large footer's memory, or faulting it in by small pages, costs more than reading it.
 std::shared_ptr<char> Allocate(size_t size) {
-  return {static_cast<char*>(::operator new(size)), [](char* bytes) { ::operator delete(bytes); }};
+  constexpr size_t kHugePage = 2 << 20;
+  const std::align_val_t alignment{size < kHugePage ? alignof(std::max_align_t) : kHugePage};
+  if (size >= kHugePage) size = (size + kHugePage - 1) / kHugePage * kHugePage;
+  void* memory = ::operator new(size, alignment);
+#ifdef MADV_HUGEPAGE
+  if (size >= kHugePage) madvise(memory, size, MADV_HUGEPAGE);
+#endif
+  return {static_cast<char*>(memory), [=](char* bytes) { ::operator delete(bytes, alignment); }};
 }
 
 [[noreturn]] void ThrowWithoutFooter(const storage::InputFile& file) {

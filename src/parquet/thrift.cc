@@ -47,6 +47,7 @@ const char* SkipRare(const char* at, const char* end, unsigned wire, int depth);
     return nullptr;
   }
   if (wire == kBinary) {
+    if (at != end && static_cast<uint8_t>(*at) < 0x80) return Advance(at + 1, end, *at);
     uint64_t length = 0;
     at = ReadVarint(at, end, length);
     return at == nullptr ? nullptr : Advance(at, end, length);
