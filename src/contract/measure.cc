@@ -77,24 +77,34 @@ void PrepareValues(Measure& measure, const std::vector<std::string>& texts, Type
   measure.values.erase(std::ranges::unique(measure.values).begin(), measure.values.end());
 }
 
-std::string_view NounOf(Metric metric) {
+// What a metric counts: a noun, and the words after it.
+std::pair<std::string_view, std::string_view> WordsFor(Metric metric) {
   switch (metric) {
     case Metric::kRows:
-      return "row";
+      return {"row", ""};
     case Metric::kNulls:
-      return "null";
+      return {"null", ""};
     case Metric::kBelow:
     case Metric::kAbove:
-      return "value out of range";
-    case Metric::kMissing:
-      return "missing value";
-    case Metric::kDuplicates:
-      return "duplicate";
+      return {"value", " out of range"};
+    case Metric::kShorter:
+      return {"value", " too short"};
+    case Metric::kLonger:
+      return {"value", " too long"};
+    case Metric::kNotMultiple:
+      return {"value", " with a remainder"};
+    case Metric::kRepeatedItems:
+      return {"list", " with a repeat"};
     case Metric::kInvalid:
-      return "invalid value";
-    default:
-      return "other value";
+      return {"invalid value", ""};
+    case Metric::kMissing:
+      return {"missing value", ""};
+    case Metric::kDuplicates:
+      return {"duplicate", ""};
+    case Metric::kUnconvertible:
+      return {"value", " of another type"};
   }
+  return {};
 }
 
 // Such as "3 nulls", or "at least 1 value out of range, such as -5".
@@ -102,9 +112,8 @@ std::string Describe(const Measure& measure, const Tally& tally, int64_t rows) {
   const auto [least, most] = tally.count;
   const bool is_upper = least == 0 && most > 0;
   const int64_t count = is_upper ? most : least;
-  std::string noun(NounOf(measure.rule.metric));
-  if (count != 1) noun.insert(noun.starts_with("value") ? noun.find(' ') : noun.size(), "s");
-  std::string text = fmt::format("{} {}", count, noun);
+  const auto [noun, rest] = WordsFor(measure.rule.metric);
+  std::string text = fmt::format("{} {}{}{}", count, noun, count == 1 ? "" : "s", rest);
   if (least != most) text.insert(0, is_upper ? "at most " : "at least ");
   if (measure.rule.threshold.is_percent && rows > 0) {
     text += fmt::format(" ({:.3g}%)", 100 * static_cast<double>(count) / static_cast<double>(rows));

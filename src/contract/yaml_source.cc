@@ -1,6 +1,10 @@
 #include "contract/yaml_source.h"
 
+#include <yaml-cpp/emitfromevents.h>
+
+#include <optional>
 #include <set>
+#include <sstream>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -17,14 +21,28 @@ constexpr size_t kBytesPerNode = 16;
               std::max(mark.line, 0) + 1, fault);
 }
 
+// YAML::LoadAll never returns from a stray comma, so this asks the parser for two documents only.
+std::optional<YAML::Mark> FindSecondDocument(const std::string& text) {
+  struct Starts : YAML::EmitFromEvents {
+    using EmitFromEvents::EmitFromEvents;
+    void OnDocumentStart(const YAML::Mark& mark) override { last = mark; }
+    YAML::Mark last;
+  };
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  YAML::Emitter unused;
+  Starts starts(unused);
+  parser.HandleNextDocument(starts);
+  return parser.HandleNextDocument(starts) ? std::optional(starts.last) : std::nullopt;
+}
+
 }  // namespace
 
 YamlSource::YamlSource(const std::string& text, std::string path) : path_(std::move(path)) {
   try {
-    for (const YAML::Node& document : YAML::LoadAll(text)) {
-      if (document.IsNull()) continue;
-      if (!root_.IsNull()) Fail(document, "a second document starts here. Give each its own file");
-      root_.reset(document);
+    root_.reset(YAML::Load(text));
+    if (const std::optional<YAML::Mark> mark = FindSecondDocument(text)) {
+      ThrowAt(path_, *mark, "a second document starts here. Give each contract its own file");
     }
   } catch (const YAML::Exception& error) {
     ThrowAt(path_, error.mark, "this is not valid YAML: " + error.msg);

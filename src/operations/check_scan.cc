@@ -37,7 +37,7 @@ bool IsMoment(Kind kind) {
   return kind == Kind::kDate || kind == Kind::kTimestamp;
 }
 
-// The scanner knows decimal commas and the like, so a column keeps the type that it found, unless
+// The scanner converts faster than a cast from text, so a column keeps the type it found, unless
 // the contract wants another kind of thing or has its own format.
 bool NeedsRawText(const contract::Target& target) {
   const Kind found = target.Field().type.kind;

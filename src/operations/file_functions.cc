@@ -1,7 +1,7 @@
 #include "operations/file_functions.h"
 
 #include "base/error.h"
-#include "engine/parquet/file_function.h"
+#include "engine/file_function.h"
 #include "operations/file_report.h"
 
 namespace lakelet::operations {

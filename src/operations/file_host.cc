@@ -27,6 +27,14 @@ bool IsDataFile(std::string_view name) {
          extension == ".csv" || extension == ".tsv";
 }
 
+// The engine may not name the file, and may quote a query that the user never wrote.
+std::string MessageAbout(const std::string& path, const Error& error) {
+  std::string message = error.what();
+  message.resize(std::min(message.find("\n\nLINE "), message.size()));
+  if (message.find(path) != std::string::npos) return message;
+  return fmt::format("The data of '{}' cannot be read: {}", path, message);
+}
+
 }  // namespace
 
 parquet::Footer FileWorker::ReadFooter(const std::string& path) {
@@ -76,11 +84,7 @@ std::vector<std::string> ForEachFile(std::span<const storage::FoundFile> files,
       if (errors[index].empty()) work(index, workers[worker]);
     } catch (const Error& error) {
       if (error.Kind() == ErrorKind::kInterrupted) throw;
-      const std::string& path = files[index].path;
-      errors[index] = error.what();
-      if (errors[index].find(path) == std::string::npos) {  // as from a decoder deep in the engine
-        errors[index] = fmt::format("The data of '{}' cannot be read: {}", path, error.what());
-      }
+      errors[index] = MessageAbout(files[index].path, error);
     }
   });
   return errors;

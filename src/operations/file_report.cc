@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <utility>
-
 namespace lakelet::operations {
 namespace {
 
@@ -133,7 +131,8 @@ ReportRow InspectReport::Row(const Inspection& file) {
     row.resize(Columns().size());
     return row;
   }
-  if (std::exchange(last_schema_, file.schema) != file.schema) {
+  if (file.schema != last_schema_ && (!last_schema_ || *file.schema != *last_schema_)) {
+    last_schema_ = file.schema;
     last_fields_ = Array(file.schema->fields, FieldCell);
   }
   ReportRow row;

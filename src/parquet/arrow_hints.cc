@@ -20,6 +20,7 @@ constexpr int kFieldChildren = 5;
 constexpr int kFieldMetadata = 6;
 
 enum class Tag : uint8_t {
+  kNone = 0,
   kDecimal = 7,
   kTimestamp = 10,
   kList = 12,

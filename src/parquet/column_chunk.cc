@@ -26,7 +26,7 @@ template <class Stored, class Wide>
 std::optional<Value> Load(std::string_view bytes) {
   if (bytes.size() != sizeof(Stored)) return std::nullopt;
   Stored value{};
-  std::memcpy(&value, bytes.data(), sizeof(Stored));
+  std::memcpy(&value, bytes.data(), bytes.size());
   return static_cast<Wide>(value);
 }
 

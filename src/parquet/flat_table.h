@@ -28,7 +28,8 @@ class FlatBuffer {
   template <class T>
   T Load(size_t offset) {
     T value{};
-    std::memcpy(&value, Bytes(offset, sizeof(T)).data(), sizeof(T));
+    const std::string_view bytes = Bytes(offset, sizeof(T));
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 

@@ -163,7 +163,10 @@ std::shared_ptr<const Schema> FooterReader::SchemaOf(const Footer& footer) {
   if (encoded != last_encoded_ || hints != last_hints_) {
     Schema schema = DecodeSchema(encoded, footer.path);
     if (!hints.empty()) ApplyArrowHints(hints, schema);
-    last_schema_ = std::make_shared<const Schema>(std::move(schema));
+    // The hints may differ in nothing that matters: pandas keeps the number of rows among them.
+    if (!last_schema_ || schema != *last_schema_) {
+      last_schema_ = std::make_shared<const Schema>(std::move(schema));
+    }
     last_encoded_ = encoded;
     last_hints_ = hints;
   }

@@ -58,6 +58,8 @@ struct ArrowHint {
   std::string detail;         // "[3]" for a list of fixed size, ", keys_sorted" for a map
   std::string extension;      // what stands inside "extension<>"
   bool adds_meaning = false;  // more than a layout in memory: a duration, a time zone, a dictionary
+
+  bool operator==(const ArrowHint&) const = default;
 };
 
 struct Field {
@@ -72,6 +74,7 @@ struct Field {
   int repetition_level = 0;   // how many lists and maps it is inside
 
   bool IsNested() const { return type.kind >= Kind::kList; }
+  bool operator==(const Field&) const = default;
 };
 
 // A leaf of the schema. Each row group has one chunk of each, in this order.
@@ -82,12 +85,16 @@ struct Column {
   bool has_order = true;  // false where the format gives the bounds no meaning
   int definition_level = 0;
   int repetition_level = 0;
+
+  bool operator==(const Column&) const = default;
 };
 
 struct Schema {
   std::vector<Field> fields;
   std::vector<Column> columns;
   std::vector<std::string> notes;  // irregularities that do not stop the file from being described
+
+  bool operator==(const Schema&) const = default;
 };
 
 // The type as `pyarrow.parquet.read_schema` spells it, such as "large_list<element: int64>".

@@ -135,6 +135,8 @@ def test_an_unknown_rule_is_no_pass(lakelet, column):
     ("text", "message"),
     [
         ("", "lacks `kind: DataContract`"),
+        (",", "line 1: a second document"),
+        (HEAD + "      - name: a\n---\nkind: Other\n", "line 7: a second document"),
         ("a: [1,\nb: {", "not valid YAML"),
         ("kind: DataContract\napiVersion: v2.2.1\n", "must be v3.0.x or v3.1.x"),
         (HEAD + "      - name: a\n        required: perhaps\n", "line 7: `required` must be true"),
@@ -165,6 +167,48 @@ def test_min_rows_needs_no_contract_and_no_match_fails(lakelet):
     assert "expected at least 3 rows, found 2 rows" in short
     assert "No file matches" in lakelet.run("check", "*.pq", "--min-rows", "0", status=1).stdout
     lakelet.run("check", "1.parquet", status=2)
+
+
+def test_checks_a_csv_file_by_its_values(lakelet):
+    columns = {
+        "zip": {"logicalType": "string"} | options(pattern=r"^\d{5}$"),
+        "qty": {"logicalType": "integer", "required": True} | options(minimum=1, format="i8"),
+        "price": {"physicalType": "DECIMAL(6,2)"} | options(maximum=100),
+        "day": {"logicalType": "date"} | options(format="dd/MM/yyyy", minimum="2024-04-01"),
+    }
+    write_contract(lakelet, columns, quality=[{"metric": "rowCount", "mustBeLessThan": 30_002}])
+    sound = "zip,qty,price,day\n" + "10001,1,2.50,03/04/2024\n" * 30_000
+    (lakelet.folder / "good.csv").write_text(sound)
+    assert not findings(lakelet, "good.csv")
+    assert check(lakelet, "good.csv", "--min-rows", "1", "--footer-only")[0]["verdict"] != "pass"
+
+    (lakelet.folder / "bad.csv").write_text(sound + "2134,2.6,1.005,04/03/2024\n02134,,101,soon\n")
+    assert {key: each["found"] for key, each in findings(lakelet, "bad.csv").items()} == {
+        ("zip", "pattern"): "1 invalid value: '2134'",
+        ("qty", "logicalType"): "1 value of another type: '2.6'",
+        ("qty", "format"): "1 value of another type: '2.6'",
+        ("qty", "required"): "1 null",
+        ("price", "physicalType"): "1 value of another type: '1.005'",
+        ("price", "maximum"): "1 value out of range: 101.0",
+        ("day", "logicalType"): "1 value of another type: 'soon'",
+        ("day", "minimum"): "1 value out of range: 04/03/2024",
+        (None, "rowCount"): "30002 rows",
+    }
+
+
+def test_a_csv_file_is_read_as_people_write_it(lakelet):
+    write_contract(lakelet, {"item": {}, "price": {"logicalType": "number"} | options(maximum=5)})
+    (lakelet.folder / "a.csv").write_text("Sales\n\nitem;price\ntea;3.50\njam;12.05\n")
+    assert findings(lakelet, "a.csv")["price", "maximum"]["found"].endswith("range: 12.05")
+
+
+@pytest.mark.parametrize(("late", "count"), [("3.0", 0), ("2.6", 1), ("B12", 1)])
+def test_one_odd_value_deep_in_a_csv_file_is_found(lakelet, late, count):
+    write_contract(lakelet, {"a": {}, "n": {"logicalType": "integer"}})
+    half = "x,1000\n" * 700_001
+    (lakelet.folder / "a.csv").write_text(f"a,n\n{half}x,{late}\n{half}{half}")
+    found = [each["found"] for each in findings(lakelet, "a.csv").values()]
+    assert found == [f"1 value of another type: '{late}'"] * count
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -13,3 +13,4 @@ endfunction()
 
 find_package(simdutf REQUIRED)
 lakelet_fuzz_target(parquet_footer lakelet_parquet simdutf::simdutf)
+lakelet_fuzz_target(contract lakelet_contract)

@@ -14,22 +14,22 @@ class FindFilesTest : public testing::Test {
  protected:
   FindFilesTest() {
     for (const char* name : {"b.pq", "a.pq", "[a].pq", ".c.pq", "notes", "in/d.pq", "_log/e.pq"}) {
-      folder.Write(name, "");
+      folder_.Write(name, "");
     }
   }
 
   // Paths within the folder, or errors.
   std::vector<std::string> Find(std::vector<std::string> patterns) const {
-    for (std::string& pattern : patterns) pattern.insert(0, folder.Path() + '/');
+    for (std::string& pattern : patterns) pattern.insert(0, folder_.Path() + '/');
     std::vector<std::string> names;
     for (const auto& [path, error] :
          FindFiles(patterns, [](std::string_view name) { return name.ends_with(".pq"); })) {
-      names.push_back(error.empty() ? path.substr(folder.Path().size() + 1) : error);
+      names.push_back(error.empty() ? path.substr(folder_.Path().size() + 1) : error);
     }
     return names;
   }
 
-  test::TempFolder folder;
+  test::TempFolder folder_;
 };
 
 TEST_F(FindFilesTest, TakesAFoldersDataFiles) {
@@ -51,7 +51,7 @@ TEST_F(FindFilesTest, SaysWhichPatternGaveNothing) {
 }
 
 TEST_F(FindFilesTest, SurvivesALinkToAFolderAbove) {
-  std::filesystem::create_directory_symlink(folder.Path(), folder.Path() + "/in/up");
+  std::filesystem::create_directory_symlink(folder_.Path(), folder_.Path() + "/in/up");
   EXPECT_THAT(Find({"**/d.pq"}), ElementsAre("in/d.pq"));
   EXPECT_EQ(Find({""}).size(), 4);
 }

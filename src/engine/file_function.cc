@@ -1,4 +1,4 @@
-#include "engine/parquet/file_function.h"
+#include "engine/file_function.h"
 
 #include <duckdb/main/settings.hpp>
 
