@@ -4,6 +4,7 @@
 PYPI: dict[str, list[str]] = {
     "build": ["cmake==4.5.2", "ninja==1.13.2", "py-rattler==0.30.0", "unearth==0.19.0"],
     "test": ["pyarrow==27.0.0", "pytest==9.2.0"],
+    "spark": ["deltalake==1.7.0", "pyspark==4.2.0"],
     "lint": ["ruff==0.17.8", "mypy==2.5.0"],
     "bench": [
         "chdb==4.6.0",
@@ -21,6 +22,12 @@ PROGRAMS: dict[str, list[str]] = {
     "lint": ["clang-22=22.1.0", "clang-tools=22.1.0"],
 }
 
+# Delta Lake for Spark, from Maven, for the group `spark`.
+SPARK_JARS = ["io.delta:delta-spark_4.2_2.13:4.4.1", "io.delta:delta-storage:4.4.1"]
+
+# Installed only where the machine has no Maven, and so perhaps no Java, of its own.
+JAVA = ["maven=3.9", "openjdk=17"]
+
 # Installed only where the machine has no npm of its own.
 NODE = "nodejs=26.10.0"
 
@@ -28,6 +35,7 @@ NODE = "nodejs=26.10.0"
 # check a new one with `objdump -T`.
 LIBRARIES: list[str] = [
     "cli11=2.7.2",
+    "croaring=4.7.0",
     "fast_float=8.1.0",
     "fmt=12.2.0",
     "gmock=1.16.0",
@@ -35,8 +43,10 @@ LIBRARIES: list[str] = [
     "isa-l=2.32.1",
     "libedit=3.1.20260512",
     "libhwy=1.4.0",
+    "libsqlite=3.54.1",
     "libutf8proc=2.11.3",
     "nlohmann_json=3.12.0",
+    "simdjson=4.6.11",
     "simdutf=8.2.0",
     "xxhash=0.8.3",
     "yaml-cpp=0.8.0",

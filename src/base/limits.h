@@ -22,4 +22,10 @@ inline constexpr size_t kParquetPathBytes = size_t{256} << 20;  // of all column
 
 inline constexpr size_t kContractBytes = size_t{16} << 20;
 
+// Levels of structs, arrays and maps in the schema of a Delta table.
+inline constexpr size_t kDeltaSchemaDepth = 100;
+
+// One part of the name of a catalog, schema, table or view.
+inline constexpr size_t kCatalogNameBytes = 255;
+
 }  // namespace lakelet::limits

@@ -2,8 +2,11 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <cstdio>
+#include <filesystem>
 
 #include "base/error.h"
+#include "base/uuid.h"
 #include "storage/descriptor.h"
 #include "storage/storage.h"
 
@@ -25,6 +28,19 @@ FileVersion VersionOf(const struct stat& status) {
   return {.size = static_cast<uint64_t>(status.st_size),
           .modified_ns = (modified.tv_sec * 1'000'000'000) + modified.tv_nsec,
           .id = status.st_ino};
+}
+
+Descriptor OpenOrThrow(const std::string& path, int flags) {
+  Descriptor file(open(path.c_str(), flags | O_CLOEXEC, 0666));
+  if (file.Number() < 0) throw SystemError(errno, (flags & O_CREAT) != 0 ? "create" : "open", path);
+  return file;
+}
+
+void SyncToDisk(const Descriptor& file, const std::string& path) {
+#ifdef __APPLE__
+  if (fcntl(file.Number(), F_FULLFSYNC) == 0) return;  // its fsync stops at the drive's cache
+#endif
+  if (fsync(file.Number()) != 0) throw SystemError(errno, "sync", path);
 }
 
 // Reads with pread: a mapped file that shrinks would kill the process.
@@ -60,14 +76,97 @@ class Local final : public Storage {
  public:
   std::unique_ptr<InputFile> Open(const std::string& path) override {
     // O_NONBLOCK keeps a named pipe with no writer from blocking the call.
-    Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    if (file.Number() < 0) throw SystemError(errno, "open", path);
+    Descriptor file = OpenOrThrow(path, O_RDONLY | O_NONBLOCK);
     const struct stat status = StatusOf(file, path);
     if (!S_ISREG(status.st_mode)) {
       throw Error(ErrorKind::kIo, "Cannot read '{}': it is {}", path,
                   S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     }
     return std::make_unique<LocalFile>(path, std::move(file), VersionOf(status));
+  }
+
+  std::optional<FileVersion> Examine(const std::string& path) override {
+    struct stat status{};
+    if (stat(path.c_str(), &status) == 0) return VersionOf(status);
+    if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
+    throw SystemError(errno, "examine", path);
+  }
+
+  std::vector<FolderEntry> List(const std::string& folder) override {
+    std::vector<FolderEntry> entries;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      std::error_code vanished;
+      EntryKind kind = EntryKind::kOther;
+      if (!entry->is_symlink(vanished)) {
+        if (entry->is_regular_file(vanished)) kind = EntryKind::kFile;
+        if (entry->is_directory(vanished)) kind = EntryKind::kFolder;
+      }
+      entries.push_back({entry->path().filename().string(), kind});
+    }
+    if (error && error.value() != ENOENT && error.value() != ENOTDIR) {
+      throw SystemError(error.value(), "list", folder);
+    }
+    return entries;
+  }
+
+  std::vector<std::string> CreateFolders(const std::string& folder) override {
+    std::vector<std::string> created;
+    if (Examine(folder)) return created;
+    const std::string parent = std::filesystem::path(folder).parent_path().string();
+    if (!parent.empty() && parent != folder) created = CreateFolders(parent);
+    if (mkdir(folder.c_str(), 0777) == 0) {
+      created.push_back(folder);
+    } else if (errno != EEXIST) {
+      throw SystemError(errno, "create the folder", folder);
+    }
+    return created;
+  }
+
+  // A rename would overwrite a rival, and O_EXCL on the final name would show half a file.
+  bool PutIfAbsent(const std::string& path, std::string_view bytes) override {
+    const std::string folder = (std::filesystem::path(path).parent_path() / ".").string();
+    const std::string temporary = fmt::format("{}{}.tmp", folder, UuidText(RandomUuid()));
+    int failure = 0;
+    try {
+      const Descriptor file = OpenOrThrow(temporary, O_WRONLY | O_CREAT | O_EXCL);
+      file.WriteAt(0, bytes, path);
+      SyncToDisk(file, path);
+      if (link(temporary.c_str(), path.c_str()) != 0) failure = errno;
+    } catch (const Error&) {
+      unlink(temporary.c_str());
+      throw;
+    }
+    unlink(temporary.c_str());
+    if (failure == EEXIST) return false;
+    if (failure != 0) throw SystemError(failure, "publish, by a hard link,", path);
+    SyncToDisk(OpenOrThrow(folder, O_RDONLY), folder);
+    return true;
+  }
+
+  void Create(const std::string& path, std::string_view bytes) override {
+    OpenOrThrow(path, O_WRONLY | O_CREAT | O_EXCL).WriteAt(0, bytes, path);
+  }
+
+  void Rename(const std::string& from, const std::string& to) override {
+    if (rename(from.c_str(), to.c_str()) != 0) throw SystemError(errno, "rename", from);
+  }
+
+  void Sync(std::span<const std::string> paths) override {
+#ifdef __linux__
+    // Starting all the writes first lets one journal commit serve every file.
+    for (const std::string& path : paths) {
+      sync_file_range(OpenOrThrow(path, O_RDONLY).Number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    }
+#endif
+    for (const std::string& path : paths) SyncToDisk(OpenOrThrow(path, O_RDONLY), path);
+  }
+
+  bool Delete(const std::string& path) override {
+    if (std::remove(path.c_str()) == 0) return true;
+    if (errno == ENOENT || errno == ENOTEMPTY || errno == EEXIST) return false;
+    throw SystemError(errno, "delete", path);
   }
 };
 

@@ -1,0 +1,2 @@
+lakelet_import_library(sqlite3)
+lakelet_layer(catalog USES base storage PRIVATE deps::sqlite3)

@@ -1,0 +1,16 @@
+find_package(nlohmann_json REQUIRED)
+find_package(roaring REQUIRED)
+find_package(simdjson REQUIRED)
+if(NOT TARGET deps::isal)
+  lakelet_import_library(isal)
+endif()
+if(NOT TARGET deps::xxhash)
+  lakelet_import_library(xxhash)
+endif()
+lakelet_layer(delta USES base storage
+              PRIVATE deps::isal deps::xxhash
+                      nlohmann_json::nlohmann_json roaring::roaring simdjson::simdjson)
+target_precompile_headers(lakelet_delta PRIVATE <algorithm> <chrono> <filesystem> <map>
+                          <fmt/format.h>)
+set_source_files_properties(transaction.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_DEFINITIONS LAKELET_VERSION="${PROJECT_VERSION}")
