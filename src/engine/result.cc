@@ -51,6 +51,10 @@ std::vector<render::Column> ColumnsOf(const duckdb::QueryResult& query) {
 
 }  // namespace
 
+Result FinishedResult(std::optional<uint64_t> changed_rows) {
+  return Result(std::make_unique<Result::Impl>(Result::Impl{.changed_rows = changed_rows}));
+}
+
 Result StreamedResult(duckdb::ClientContext& context,
                       duckdb::unique_ptr<duckdb::QueryResult> query) {
   auto impl = std::make_unique<Result::Impl>();

@@ -1,15 +1,18 @@
 #include "engine/internal/adapters.h"
 
 #include "engine/csv/register.h"
+#include "engine/delta/statements.h"
+#include "engine/dialect/dialect.h"
 #include "engine/parquet/safe_scan.h"
 
 namespace lakelet::engine {
 
-void RegisterAdapters([[maybe_unused]] duckdb::DatabaseInstance& database,
-                      [[maybe_unused]] const DatabaseOptions& options) {
+void RegisterAdapters(duckdb::DatabaseInstance& database, const DatabaseOptions& options) {
   // A line for each folder of adapters.
   RegisterCsv(database);
   MakeParquetScansSafe(database);
+  RegisterDialects(database);
+  RegisterDelta(database, options.home);
 }
 
 }  // namespace lakelet::engine

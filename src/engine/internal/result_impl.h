@@ -7,6 +7,9 @@
 
 namespace lakelet::engine {
 
+// For a statement that Lakelet ran itself, and that gave no rows.
+Result FinishedResult(std::optional<uint64_t> changed_rows);
+
 // Each of these takes a statement that was submitted without error.
 
 // Makes the rows as they are read.

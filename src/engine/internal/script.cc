@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <duckdb/parser/parser.hpp>
 
+#include "engine/dialect/dialect.h"
 #include "engine/internal/errors.h"
 
 namespace lakelet::engine {
@@ -10,9 +11,11 @@ namespace lakelet::engine {
 Script::Script(duckdb::ClientContext& context, std::string_view sql)
     : context_(context),
       sql_(Translated([&] { return duckdb::Parser::NormalizeSQLString(std::string(sql)); })),
-      statements_(context.IterateStatements(sql_)) {}
+      statements_(context.IterateStatements(sql_)),
+      needs_additions_(MayNeedAdditions(sql_)) {}
 
 duckdb::unique_ptr<duckdb::SQLStatement> Script::Next() {
+  const WithAdditions grammar(context_, needs_additions_);
   try {
     if (!statements_.Peek()) return nullptr;
     auto statement = statements_.GetStatementForExecution();

@@ -25,6 +25,7 @@ class Script {
   duckdb::ClientContext& context_;
   std::string sql_;
   duckdb::StatementIterator statements_;
+  bool needs_additions_;
   size_t start_ = 0;  // of the statement last returned
   size_t end_ = 0;
 };

@@ -1,6 +1,8 @@
 #include "engine/internal/submit.h"
 
 #include "engine/csv/csv_session.h"
+#include "engine/delta/query.h"
+#include "engine/delta/statements.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/result_impl.h"
 #include "engine/internal/session_state.h"
@@ -14,9 +16,20 @@ Result Submit(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStat
 
   duckdb::unique_ptr<duckdb::QueryResult> query;
   bool streams = false;
+  std::optional<uint64_t> changed_rows;
   const duckdb::ErrorData error =
       CsvSession::Of(context).RunUntilTypesHold(context, *statement, [&] {
-        query = context.Submit(statement->Copy(), parameters,
+        duckdb::unique_ptr<duckdb::SQLStatement> rest;
+        try {
+          rest = RunOwnStatement(context, *statement, parameters, changed_rows);
+        } catch (const QueryFailure& failure) {
+          return failure.Cause();
+        } catch (const Error& failure) {
+          return duckdb::ErrorData(ToDuckDb(failure));
+        }
+        query = nullptr;
+        if (!rest) return duckdb::ErrorData();
+        query = context.Submit(std::move(rest), parameters,
                                duckdb::QueryParameters(duckdb::ChunkFormat::BufferManaged()));
         if (query->HasError()) return query->GetErrorObject();
         streams = !state.HoldsResult() &&
@@ -25,6 +38,7 @@ Result Submit(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStat
         return query->HasError() ? query->GetErrorObject() : duckdb::ErrorData();
       });
   if (error.HasError()) throw FromDuckDb(error);
+  if (!query) return FinishedResult(changed_rows);
   return streams ? StreamedResult(context, std::move(query))
                  : HeldResult(context, std::move(query));
 }

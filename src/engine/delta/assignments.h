@@ -1,0 +1,39 @@
+#pragma once
+
+#include <duckdb/parser/statement/update_statement.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "delta/definition.h"
+#include "engine/dialect/ast.h"
+
+// Matches the columns that a statement names with those of its table.
+namespace lakelet::engine {
+
+// The position of a column. Throws if there is none.
+size_t ColumnIndex(const delta::Definition& table, const std::string& name);
+
+// For each column of the table, the place of its name in `names`. Throws for an unknown or a
+// repeated name, and for an identity column that takes no values.
+std::vector<std::optional<size_t>> MatchColumns(const delta::Definition& table,
+                                                const std::vector<std::string>& names);
+
+// The columns that a row without names fills, if it has `count` values: all of them, or else all
+// but the generated and identity ones.
+std::vector<std::string> PositionalColumns(const delta::Definition& table, size_t count);
+
+// The path that a name after SET stands for: `a`, `alias.a` or `a.field`.
+delta::ColumnPath AssignedPath(const delta::Definition& table, const std::string& alias,
+                               const std::string& name);
+
+// The values of a row of `alias` after SET, as a Clause takes them.
+Exprs UpdatedRow(const delta::Definition& table, const std::string& alias,
+                 const duckdb::UpdateSetInfo& assignments);
+
+// What the word DEFAULT stands for in a column.
+Expr DefaultValue(const delta::Field& column);
+bool IsDefault(const duckdb::ParsedExpression& value);
+bool IsComputed(const delta::Field& column);
+
+}  // namespace lakelet::engine

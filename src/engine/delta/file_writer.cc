@@ -1,0 +1,297 @@
+#include "engine/delta/file_writer.h"
+
+#include <fmt/ranges.h>
+
+#include <duckdb/function/create_sort_key.hpp>
+#include <duckdb/parallel/task_scheduler.hpp>
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "base/uuid.h"
+#include "delta/features.h"
+#include "delta/paths.h"
+#include "delta/text.h"
+#include "engine/delta/types.h"
+#include "engine/internal/session_state.h"
+#include "engine/quote.h"
+
+namespace lakelet::engine {
+namespace {
+
+constexpr size_t kOpenFiles = 100;
+constexpr int64_t kDefaultFileBytes = int64_t{128} << 20;
+constexpr size_t kLongestFolderName = 255;
+
+// The ids of a struct's fields as the Parquet writer takes them. Null if it has none.
+Value FieldIds(const std::vector<const delta::Field*>& fields, std::optional<int32_t> own = {}) {
+  duckdb::child_list_t<Value> ids;
+  if (own) ids.emplace_back("__duckdb_field_id", Value(*own));
+  for (const delta::Field* field : fields) {
+    std::vector<const delta::Field*> children;
+    for (const delta::Field& child : field->type.fields) children.push_back(&child);
+    const Value inner = FieldIds(children, field->id);
+    if (!inner.IsNull()) ids.emplace_back(Identifier(field->physical_name), inner);
+  }
+  return ids.empty() ? Value() : Value::STRUCT(std::move(ids));
+}
+
+void CheckStorable(const delta::Field& column) {
+  const auto odd = [](const delta::Field& field) {
+    return field.type.id == delta::TypeId::kVoid || field.type.id == delta::TypeId::kVariant;
+  };
+  if (delta::AnyField(column.type, odd)) {
+    throw Error(ErrorKind::kUnsupported,
+                "Lakelet cannot write the column '{}', which has a void or a variant inside it",
+                column.name);
+  }
+}
+
+delta::ColumnStats StatsOf(const duckdb::CopyFunctionFileStatistics& file,
+                           const delta::Leaf& leaf) {
+  std::vector<std::string> names;
+  for (const std::string& name : leaf.path) names.push_back(QuoteName(name));
+  const auto found = file.column_statistics.find(fmt::to_string(fmt::join(names, ".")));
+  if (found == file.column_statistics.end()) return {};
+  const auto text = [&](const char* key) {
+    const auto entry = found->second.find(key);
+    return entry == found->second.end() ? std::nullopt : std::optional(entry->second.ToString());
+  };
+  delta::ColumnStats stats{.nulls = delta::ParseInteger(text("null_count").value_or(""))};
+  if (text("has_nan") == "true") return stats;
+  if (const auto min = text("min")) stats.min = delta::ParseScalar(*min, leaf.field->type);
+  if (const auto max = text("max")) stats.max = delta::ParseScalar(*max, leaf.field->type);
+  return stats;
+}
+
+}  // namespace
+
+class FileWriter::Local {
+ public:
+  std::unordered_map<std::string, Buffer> buffers;  // by the sort key of the partition's values
+  duckdb::ColumnDataAppendState append;             // for a table without partitions
+};
+
+struct FileWriter::OpenFile {
+  OpenFile(const ParquetFormat& format, const std::string& path) : parquet(format, path) {}
+
+  ParquetFile parquet;
+  delta::DataFile action;
+  size_t number = 0;
+  size_t writers = 0;
+  bool retired = false;  // its last writer closes it
+};
+
+FileWriter::FileWriter(ClientContext& context, delta::Transaction& transaction, Kind kind,
+                       const std::vector<delta::Field>& extras)
+    : context_(context),
+      transaction_(transaction),
+      table_(transaction.GetDefinition()),
+      kind_(kind),
+      partition_columns_(table_.PartitionFields()),
+      leaves_(delta::StatsLeaves(table_, transaction.ClusteringColumns())),
+      target_bytes_(
+          delta::ParseByteSize(table_.Property(delta::property::kTargetFileSize).value_or(""))
+              .value_or(kDefaultFileBytes)),
+      codec_(delta::Lower(table_.Property(delta::property::kCompression).value_or("snappy"))) {
+  const bool store_partitions = delta::Supports(table_.protocol, "materializePartitionColumns");
+  std::vector<const delta::Field*> fields;
+  for (size_t i = 0; i < table_.schema.fields.size(); ++i) {
+    const delta::Field& field = table_.schema.fields[i];
+    if (field.type.id == delta::TypeId::kVoid ||
+        (table_.IsPartitionColumn(field.name) && !store_partitions))
+      continue;
+    CheckStorable(field);
+    stored_columns_.push_back(i);
+    fields.push_back(&field);
+  }
+  for (const delta::Field& field : extras) fields.push_back(&field);
+  Columns columns;
+  for (const delta::Field* field : fields) {
+    columns.push_back({field->physical_name, ToDuckDbType(field->type, /*physical=*/true)});
+    stored_types_.push_back(ToDuckDbType(field->type));
+  }
+  format_.emplace(context, columns, ParquetFormat::Options{codec_, FieldIds(fields)});
+}
+
+FileWriter::~FileWriter() = default;
+
+FileWriter::Local& FileWriter::NewLocal() {
+  const std::scoped_lock lock(mutex_);
+  return *locals_.emplace_back(std::make_unique<Local>());
+}
+
+FileWriter::Partition& FileWriter::PartitionOf(DataChunk& rows, idx_t row) {
+  delta::PartitionValues values;
+  for (const size_t column : partition_columns_) {
+    const delta::Field& field = table_.schema.fields[column];
+    std::optional<std::string>& text =
+        values.emplace_back(field.physical_name, std::nullopt).second;
+    if (const auto value = ToScalar(rows.GetValue(column, row)))
+      text = delta::ScalarText(*value, field.type);
+    if (text == "") {
+      text.reset();
+      SessionState::Of(context_).Notify(fmt::format(
+          "Delta stores an empty value of the partition column '{}' as NULL", field.name));
+    }
+  }
+  const std::scoped_lock lock(mutex_);
+  return partitions_.try_emplace(values, Partition{.values = values}).first->second;
+}
+
+void FileWriter::Append(Local& local, DataChunk& rows,
+                        std::span<const duckdb::Vector* const> extras) {
+  DataChunk stored;
+  stored.InitializeEmpty(stored_types_);
+  for (size_t i = 0; i < stored_types_.size(); ++i) {
+    const size_t extra = i - stored_columns_.size();
+    if (i < stored_columns_.size()) {
+      stored.data[i].Reference(rows.data[stored_columns_[i]]);
+    } else if (extra < extras.size()) {
+      stored.data[i].Reference(*extras[extra]);
+    } else {
+      stored.data[i].Reference(Value(stored_types_[i]), duckdb::count_t(rows.size()));
+    }
+  }
+  stored.CheckCardinality(rows.size());
+  if (!partition_columns_.empty()) {
+    Route(local, rows, stored);
+    return;
+  }
+  Buffer& buffer = local.buffers[""];
+  if (!buffer.rows) {
+    buffer.partition = &PartitionOf(rows, 0);
+    buffer.rows = format_->NewRowGroup();
+    buffer.rows->InitializeAppend(local.append);
+  }
+  buffer.rows->Append(local.append, stored);
+  if (ParquetFormat::IsFull(*buffer.rows)) {
+    local.append.current_chunk_state.handles.clear();
+    Write(*buffer.partition, std::move(buffer.rows));
+  }
+}
+
+void FileWriter::Route(Local& local, DataChunk& rows, DataChunk& stored) {
+  DataChunk values;
+  for (const size_t column : partition_columns_)
+    values.data.push_back(duckdb::Vector::Ref(rows.data[column]));
+  const duckdb::OrderModifiers order(duckdb::OrderType::ASCENDING,
+                                     duckdb::OrderByNullType::NULLS_LAST);
+  duckdb::Vector keys(LogicalType::BLOB);
+  duckdb::CreateSortKeyHelpers::CreateSortKey(
+      values, duckdb::vector<duckdb::OrderModifiers>(values.data.size(), order), keys);
+
+  std::vector<Buffer*> touched;
+  std::string key;
+  Buffer* buffer = nullptr;
+  for (const auto& row : keys.Values<duckdb::string_t>()) {
+    const std::string_view next(row.GetValue().GetData(), row.GetValue().GetSize());
+    if (buffer == nullptr || next != key) buffer = &local.buffers[key = next];
+    if (buffer->partition == nullptr) buffer->partition = &PartitionOf(rows, row.GetIndex());
+    if (buffer->selection.empty()) touched.push_back(buffer);
+    buffer->selection.push_back(static_cast<duckdb::sel_t>(row.GetIndex()));
+  }
+  for (Buffer* each : touched) {
+    DataChunk slice;
+    slice.InitializeEmpty(stored_types_);
+    const size_t count = each->selection.size();
+    slice.Slice(stored, duckdb::SelectionVector(each->selection.data(), count), count);
+    if (!each->rows) each->rows = format_->NewRowGroup();
+    each->rows->Append(slice);
+    each->selection.clear();
+    if (ParquetFormat::IsFull(*each->rows)) Write(*each->partition, std::move(each->rows));
+  }
+}
+
+std::string FileWriter::NewPath(const Partition& partition) const {
+  std::string path = kind_ == Kind::kChanges ? "_change_data/" : "";
+  for (const auto& [name, value] : partition.values) {
+    // Values come from the log, so a folder that cannot be named is simply left out.
+    const std::string folder = delta::PartitionFolder(name, value);
+    if (folder.size() <= kLongestFolderName) path += folder + "/";
+  }
+  return fmt::format("{}{}-{:05}-{}-c000.{}.parquet", path,
+                     kind_ == Kind::kChanges ? "cdc" : "part", files_begun_, UuidText(RandomUuid()),
+                     codec_);
+}
+
+void FileWriter::Write(Partition& partition, RowGroup rows) {
+  std::unique_lock lock(mutex_);
+  if (!partition.file) {
+    if (open_.size() == kOpenFiles) {
+      Retire(open_.front()->file);
+      open_.pop_front();
+    }
+    const std::string path = NewPath(partition);
+    partition.file = std::make_shared<OpenFile>(*format_, transaction_.NewFile(path));
+    partition.file->action = {.path = delta::EncodeUri(path), .partition_values = partition.values};
+    partition.file->number = files_begun_++;
+    open_.push_back(&partition);
+  }
+  const std::shared_ptr<OpenFile> file = partition.file;
+  ++file->writers;
+  lock.unlock();
+  file->parquet.Write(std::move(rows));
+  lock.lock();
+  --file->writers;
+  if (file->retired) {
+    if (file->writers == 0) Close(*file);
+  } else if (file->parquet.Size() >= target_bytes_) {
+    Retire(partition.file);
+    open_.remove(&partition);
+  }
+}
+
+void FileWriter::Retire(std::shared_ptr<OpenFile>& file) {
+  file->retired = true;
+  if (file->writers == 0) Close(*file);
+  file.reset();
+}
+
+void FileWriter::Close(OpenFile& file) {
+  const duckdb::CopyFunctionFileStatistics& written = file.parquet.Close();
+  delta::FileStats stats{.rows = static_cast<int64_t>(written.row_count)};
+  for (const delta::Leaf& leaf : leaves_) stats.columns.push_back(StatsOf(written, leaf));
+  file.action.stats = delta::StatsJson(stats, leaves_);
+  file.action.size = static_cast<int64_t>(written.file_size_bytes);
+  file.action.time = NowMs();
+  finished_.emplace(file.number, std::move(file.action));
+}
+
+void FileWriter::EndQuery() {
+  for (const std::unique_ptr<Local>& local : std::exchange(locals_, {})) {
+    local->append.current_chunk_state.handles.clear();
+    for (auto& [key, buffer] : local->buffers) {
+      if (!buffer.rows) continue;
+      RowGroup& waiting = buffer.partition->waiting;
+      if (waiting) {
+        for (DataChunk& chunk : buffer.rows->Chunks()) waiting->Append(chunk);
+      } else {
+        waiting = std::move(buffer.rows);
+      }
+      if (ParquetFormat::IsFull(*waiting)) Write(*buffer.partition, std::move(waiting));
+    }
+  }
+}
+
+std::vector<delta::DataFile> FileWriter::Finish() {
+  std::vector<Partition*> unwritten;
+  idx_t rows = 0;
+  for (auto& [values, partition] : partitions_) {
+    if (!partition.waiting) continue;
+    unwritten.push_back(&partition);
+    rows += partition.waiting->Count();
+  }
+  const auto threads =
+      static_cast<size_t>(duckdb::TaskScheduler::GetScheduler(context_).NumberOfThreads());
+  ParallelFor(unwritten.size(), rows > STANDARD_VECTOR_SIZE ? threads : 1,
+              [&](size_t i, size_t /*worker*/) {
+                SessionState::Of(context_).ThrowIfInterrupted();
+                Write(*unwritten[i], std::move(unwritten[i]->waiting));
+              });
+  for (Partition* partition : std::exchange(open_, {})) Retire(partition->file);
+  std::vector<delta::DataFile> files;
+  for (auto& [number, file] : std::exchange(finished_, {})) files.push_back(std::move(file));
+  return files;
+}
+
+}  // namespace lakelet::engine

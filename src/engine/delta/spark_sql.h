@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "delta/schema.h"
+#include "engine/dialect/ast.h"
+
+// A table's constraints, defaults and generated columns are stored as Spark SQL. Only expressions
+// that mean the same to Spark and to DuckDB pass either way; the rest are refused. `owner` names
+// the constraint or the column in that error.
+namespace lakelet::engine {
+
+std::string ToSparkSql(const duckdb::ParsedExpression& expression, std::string_view owner);
+Expr FromSparkSql(const std::string& sql, std::string_view owner);
+
+// Whether stored SQL may refer to the column at `path`, to a part of it, or to a struct that holds
+// it.
+bool MayUseColumn(const std::string& sql, const delta::ColumnPath& path);
+
+}  // namespace lakelet::engine

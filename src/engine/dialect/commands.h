@@ -1,0 +1,174 @@
+#pragma once
+
+#include <duckdb/parser/query_node/merge_query_node.hpp>
+#include <duckdb/parser/statement/extension_statement.hpp>
+#include <duckdb/parser/statement/merge_into_statement.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/dialect/ast.h"
+
+// The statements that Lakelet adds to DuckDB's grammar, as parsed. engine/delta carries them out.
+namespace lakelet::engine::command {
+
+// As it was written: `orders`, `sales.orders`, or `delta` and a path.
+using Name = std::vector<std::string>;
+using Properties = std::vector<std::pair<std::string, std::string>>;
+
+struct Check {
+  std::string name;  // may be empty
+  Expr condition;
+};
+
+struct Identity {
+  int64_t start = 1;
+  int64_t step = 1;
+  bool allows_explicit = false;
+};
+
+struct Position {
+  bool first = false;
+  std::string after;
+};
+
+struct Column {
+  Name path;                        // several parts for a field that is added to a struct
+  std::optional<LogicalType> type;  // not yet bound
+  bool nullable = true;
+  std::optional<std::string> comment;
+  Expr default_value;
+  Expr generated;
+  std::optional<Identity> identity;
+  Position position;
+};
+
+// VERSION AS OF, or TIMESTAMP AS OF.
+struct AsOf {
+  bool by_time = false;
+  Expr value;  // null for the newest version
+};
+
+struct CreateTable {
+  Name name;
+  bool replace = false;
+  bool must_exist = false;
+  bool if_not_exists = false;
+  std::vector<Column> columns;
+  std::vector<Check> checks;
+  std::vector<Column> partition_by;  // one with a type declares the column too
+  std::vector<Name> cluster_by;
+  std::optional<std::string> location;
+  std::optional<std::string> comment;
+  Properties properties;
+  Query query;
+  Name clone_source;
+  AsOf clone_as_of;
+};
+
+struct Insert {
+  Name name;
+  std::vector<std::string> columns;
+  bool by_name = false;
+  bool overwrite = false;
+  Expr replace_where;
+  Query query;  // null for DEFAULT VALUES
+};
+
+struct Merge {
+  duckdb::unique_ptr<duckdb::MergeQueryNode> node;
+  bool evolve_schema = false;
+  bool by_position = false;
+};
+
+// One change of an ALTER TABLE.
+struct Alteration {
+  enum class Kind : uint8_t {
+    kAddColumn,
+    kDropColumn,
+    kRenameColumn,
+    kSetType,
+    kSetNullable,
+    kSetDefault,
+    kSetColumnComment,
+    kMoveColumn,
+    kAddConstraint,
+    kDropConstraint,
+    kSetProperties,
+    kUnsetProperties,
+    kSetComment,
+    kClusterBy,
+    kRename,
+  };
+
+  Kind kind = Kind::kAddColumn;
+  bool optional = false;  // IF EXISTS or IF NOT EXISTS
+  Column column;
+  Check check;
+  Properties properties;
+  std::vector<Name> names;  // a new name, or the clustering columns
+};
+
+struct AlterTable {
+  Name name;
+  bool if_exists = false;
+  std::vector<Alteration> alterations;
+};
+
+struct Restore {
+  Name name;
+  AsOf as_of;
+};
+
+struct Convert {
+  std::string path;
+  bool statistics = true;
+  std::vector<Column> partition_by;
+};
+
+struct CopyInto {
+  Name name;
+  std::optional<std::string> source;
+  std::string format;
+  std::vector<std::string> files;
+  std::optional<std::string> pattern;
+  Properties format_options;
+  Properties copy_options;
+};
+
+// A catalog or a schema.
+struct CreateNamespace {
+  Name name;
+  bool is_catalog = false;
+  bool if_not_exists = false;
+  std::string comment;
+};
+
+struct DropNamespace {
+  Name name;
+  bool is_catalog = false;
+  bool if_exists = false;
+  bool cascade = false;
+};
+
+struct Use {
+  Name name;
+  bool is_catalog = false;
+};
+
+struct Undrop {
+  Name name;
+};
+
+using Command = std::variant<CreateTable, Insert, Merge, AlterTable, Restore, Convert, CopyInto,
+                             CreateNamespace, DropNamespace, Use, Undrop>;
+
+// A command travels through DuckDB's parser as a statement of an extension.
+duckdb::unique_ptr<duckdb::SQLStatement> ToStatement(Command command);
+
+// Null for one of DuckDB's own statements.
+const Command* FromStatement(const duckdb::SQLStatement& statement);
+
+}  // namespace lakelet::engine::command

@@ -1,0 +1,113 @@
+#include "engine/dialect/dialect.h"
+
+#include <fmt/ranges.h>
+
+#include <duckdb/parser/parser.hpp>
+#include <duckdb/parser/peg/dialect_extension.hpp>
+#include <duckdb/parser/tableref/at_clause.hpp>
+
+#include "engine/dialect/syntax.h"
+
+namespace lakelet::engine {
+namespace {
+
+constexpr const char* kDialectName = "lakelet_duckdb";
+
+// Every addition to the grammar has one of these words.
+constexpr auto kTriggers = std::to_array<std::string_view>(
+    {"alter", "comment", "convert", "create", "default", "detail", "drop", "fileformat", "history",
+     "merge", "of", "overwrite", "replace", "restore", "show", "table", "undrop", "update", "use"});
+
+Relation TimeTravel(const Syntax& syntax) {
+  auto table = make_uniq<duckdb::BaseTableRef>();
+  table->SetQualifiedName(NameOf(TableNameIn(syntax)));
+  command::AsOf as_of = AsOfIn(syntax);
+  table->at_clause =
+      make_uniq<duckdb::AtClause>(as_of.by_time ? "TIMESTAMP" : "VERSION", std::move(as_of.value));
+  if (const std::optional<Syntax> found = syntax.Find("TableAlias")) {
+    auto alias = found->As<duckdb::TableAlias>();
+    table->alias = alias.name;
+    table->column_name_alias = alias.column_name_alias;
+  }
+  return table;
+}
+
+void AddSharedRules(duckdb::ParsedGrammar& grammar) {
+  AddParts(grammar, R"(
+    DeltaName <- DeltaPath / DeltaDotted
+    DeltaExpression <- Expression
+    DeltaPath <- StringLiteral
+    DeltaDotted <- ReservedIdentifier ('.' ReservedIdentifier)*
+    DeltaText <- StringLiteral
+    DeltaComment <- 'COMMENT' StringLiteral
+    DeltaProperties <- Parens(List(DeltaProperty))
+    DeltaProperty <- DeltaKey '='? DeltaValue?
+    DeltaKey <- StringLiteral / DeltaDotted
+    DeltaValue <- StringLiteral / DeltaNumber / 'TRUE' / 'FALSE'
+    DeltaNumber <- '-'? NumberLiteral
+    DeltaAsOf <- 'FOR'? (DeltaByTime / 'VERSION' / 'SYSTEM_VERSION') 'AS' 'OF' DeltaExpression
+    DeltaByTime <- 'TIMESTAMP' / 'SYSTEM_TIME')");
+  grammar.AddRule("DeltaTimeTravel <- DeltaName DeltaAsOf TableAlias?",
+                  Builder<Relation>(TimeTravel));
+  grammar.PrependChoice("InnerTableRef", "DeltaTimeTravel");
+
+  // `default` is a reserved word, and the name of every catalog's first schema.
+  grammar.ReplaceRule(
+      "SchemaQualification <- (SchemaName / 'DEFAULT') '.'",
+      Builder<Identifier>([](const Syntax& name) { return Identifier(name.Word()); }));
+  // DuckDB refuses `SET t.a = 1`. Whoever runs the statement splits the name again.
+  grammar.SetTransformProcess("UpdateSetColumnTarget", Builder<std::string>([](const Syntax& name) {
+                                return fmt::to_string(fmt::join(name.Words(), "."));
+                              }));
+}
+
+class DuckDbDialect final : public duckdb::DialectExtension {
+ public:
+  DuckDbDialect() : DialectExtension(kDialectName) {}
+
+  void ApplyGrammarChanges(duckdb::GrammarChangesInput& input) override {
+    AddSharedRules(input.parsed_grammar);
+    AddTableStatements(input.parsed_grammar);
+    AddWriteStatements(input.parsed_grammar);
+    AddCatalogStatements(input.parsed_grammar);
+  }
+};
+
+}  // namespace
+
+void RegisterDialects(duckdb::DatabaseInstance& database) {
+  duckdb::DialectExtension::Register(database.config, duckdb::make_shared_ptr<DuckDbDialect>());
+}
+
+bool MayNeedAdditions(std::string_view sql) {
+  std::string word;
+  for (size_t i = 0; i <= sql.size(); ++i) {
+    const auto c = static_cast<unsigned char>(i < sql.size() ? sql[i] : ' ');
+    if (std::isalpha(c) != 0 || c == '_') {
+      word += static_cast<char>(std::tolower(c));
+    } else if (!word.empty()) {
+      if (std::ranges::binary_search(kTriggers, word)) return true;
+      word.clear();
+    }
+  }
+  return false;
+}
+
+WithAdditions::WithAdditions(ClientContext& context, bool wanted)
+    : context_(context), before_(context.config.current_dialect) {
+  if (wanted && !before_) context.config.current_dialect = kDialectName;
+}
+
+WithAdditions::~WithAdditions() {
+  context_.config.current_dialect.swap(before_);
+}
+
+duckdb::unique_ptr<duckdb::SQLStatement> ParseOne(ClientContext& context, const std::string& sql,
+                                                  bool with_additions) {
+  const WithAdditions grammar(context, with_additions && MayNeedAdditions(sql));
+  duckdb::Parser parser(context);
+  parser.ParseQuery(sql);
+  return std::move(parser.statements.at(0));
+}
+
+}  // namespace lakelet::engine
