@@ -10,7 +10,9 @@ namespace lakelet::cli {
 void AddCheck(Command program);
 void AddDemo(Command program);
 void AddGenerate(Command program);
+void AddHistory(Command program);
 void AddInspect(Command program);
+void AddLoad(Command program);
 void AddSql(Command program);
 void AddSummarize(Command program);
 
@@ -20,6 +22,8 @@ inline constexpr std::array kCommands = {
     AddSummarize,  //
     AddInspect,    //
     AddCheck,      //
+    AddLoad,       //
+    AddHistory,    //
     AddGenerate,   //
     AddDemo,
 };

@@ -1,0 +1,59 @@
+#include "operations/load.h"
+
+#include <fmt/ranges.h>
+
+#include "base/error.h"
+#include "engine/quote.h"
+#include "operations/table_name.h"
+
+namespace lakelet::operations {
+namespace {
+
+constexpr size_t kMostFaultsShown = 20;
+
+void CheckContract(const std::vector<std::string>& paths, const LoadRequest& request,
+                   const FileHost& host) {
+  if (request.contract.contract.empty() && request.contract.like.empty()) return;
+  std::vector<std::string> faults;
+  for (const FileCheck& file : Check(paths, LoadContract(request.contract, host), {}, host)) {
+    if (file.verdict == Verdict::kPass) continue;
+    if (!file.error.empty()) faults.push_back(file.error);
+    for (const contract::Finding& finding : file.findings) {
+      faults.push_back(fmt::format("'{}': {}", file.path, DescribeFinding(finding)));
+    }
+    if (faults.empty())
+      faults.push_back(fmt::format("'{}': {}", file.path, VerdictName(file.verdict)));
+  }
+  if (faults.empty()) return;
+  const bool more = faults.size() > kMostFaultsShown;
+  if (more) faults.resize(kMostFaultsShown);
+  throw Error(ErrorKind::kInvalidData,
+              "Nothing was loaded, because not every file meets the contract:\n  {}{}",
+              fmt::join(faults, "\n  "), more ? "\n  and more, which lakelet check lists" : "");
+}
+
+}  // namespace
+
+LoadSummary Load(engine::Session& session, const LoadRequest& request, const FileHost& host) {
+  // The files are found once, so that none can arrive between the check and the load.
+  std::vector<std::string> paths;
+  std::vector<std::string> quoted;
+  for (const storage::FoundFile& file : FindDataFiles(request.files)) {
+    if (!file.error.empty()) throw Error(ErrorKind::kNotFound, "{}", file.error);
+    paths.push_back(file.path);
+    quoted.push_back(engine::QuoteText(file.path));
+  }
+  CheckContract(paths, request, host);
+  const engine::Result::TextRow figures =
+      session
+          .Execute(fmt::format("COPY INTO {} FILEFORMAT = AUTO FILES = ({}) COPY_OPTIONS (force = "
+                               "{}, mergeSchema = {})",
+                               TableSql(request.table), fmt::join(quoted, ", "), request.force,
+                               request.merge_schema))
+          .ReadAll()
+          .at(0);
+  const auto figure = [&](size_t column) { return std::stoll(figures.at(column).value_or("0")); };
+  return {.rows = figure(1), .loaded_files = figure(2), .skipped_files = figure(3)};
+}
+
+}  // namespace lakelet::operations

@@ -1,0 +1,28 @@
+#include "operations/table_name.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "engine/quote.h"
+#include "storage/storage.h"
+
+namespace lakelet::operations {
+
+std::string TableSql(const std::string& table) {
+  if (table.empty()) throw Error(ErrorKind::kUsage, "The table needs a name or a path");
+  const bool in_backticks =
+      table.starts_with("delta.`") && table.size() > 8 && table.ends_with('`');
+  if (in_backticks) return "delta." + engine::QuoteName(table.substr(7, table.size() - 8));
+  if (table.find('/') != std::string::npos || table.starts_with('.') ||
+      storage::LocalStorage().Examine(table + "/_delta_log")) {
+    return "delta." + engine::QuoteName(table);
+  }
+  std::string sql;
+  for (size_t start = 0, end = 0; start <= table.size(); start = end + 1) {
+    end = std::min(table.find('.', start), table.size());
+    sql += (start == 0 ? "" : ".") + engine::QuoteName(table.substr(start, end - start));
+  }
+  return sql;
+}
+
+}  // namespace lakelet::operations

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace lakelet::operations {
+
+// SQL for a table that a user gave as a name or a path. It is a path if it has a slash, is `.` or
+// `..`, or names a folder that holds a Delta log.
+std::string TableSql(const std::string& table);
+
+}  // namespace lakelet::operations

@@ -1,0 +1,126 @@
+"""Delta tables through the program: racing processes, failures, time, load and history."""
+
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow
+import pyarrow.parquet
+
+
+def files_in(folder):
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def at_once(lakelet, commands):
+    with ThreadPoolExecutor(len(commands)) as pool:
+        return list(pool.map(lambda command: lakelet.run(*command), commands))
+
+
+def test_eight_processes_lose_and_repeat_nothing(lakelet):
+    create = "CREATE TABLE IF NOT EXISTS t (writer INT, n INT) PARTITIONED BY (n);"
+    scripts = [
+        create + "".join(f"INSERT INTO t VALUES ({w}, {n});" for n in range(10)) for w in range(8)
+    ]
+    at_once(lakelet, [("sql", script) for script in scripts])
+    assert lakelet.rows("FROM t ORDER BY ALL") == [(w, n) for w in range(8) for n in range(10)]
+    assert len(list((lakelet.home / "tables").iterdir())) == 1
+
+
+def test_racing_updates_all_count(lakelet):
+    lakelet.run("sql", "CREATE TABLE delta.`t` AS SELECT 0 AS n")
+    at_once(lakelet, [("sql", "UPDATE delta.`t` SET n = n + 1;" * 5)] * 4)
+    assert lakelet.rows("FROM delta.`t`") == [(20,)]
+
+
+def test_racing_loads_load_a_file_once(lakelet):
+    (lakelet.folder / "a.csv").write_text("n\n1\n")
+    at_once(lakelet, [("load", "a.csv", "--into", "./t")] * 4)
+    assert lakelet.rows("FROM delta.`t`") == [(1,)]
+
+
+def test_a_failed_statement_leaves_the_table_as_it_was(lakelet):
+    lakelet.run("sql", "CREATE TABLE delta.`t` (n BIGINT CHECK (n < 400000))")
+    before = files_in(lakelet.folder)
+    assert "n = 400000" in lakelet.error("INSERT INTO delta.`t` FROM range(400001)")
+    assert files_in(lakelet.folder) == before
+
+
+def test_a_late_value_of_another_type_is_loaded_once(lakelet):
+    lines = [f"{n}\n" for n in range(1_000_000)]
+    lines[654_321] = "0.5\n"
+    (lakelet.folder / "a.csv").write_text("n\n" + "".join(lines))
+    lakelet.run("sql", "CREATE TABLE delta.`t` AS FROM 'a.csv'")
+    assert lakelet.rows("SELECT count(n), count_if(n = 0.5)::INT FROM delta.`t`") == [
+        (1_000_000, 1)
+    ]
+    assert len(list(lakelet.folder.glob("t/*.parquet"))) == 1
+
+
+def test_files_and_paths_need_no_home(lakelet):
+    lakelet.run("sql", "CREATE TABLE delta.`t` AS SELECT 1; FROM delta.`t`; SHOW TABLES")
+    assert not lakelet.home.exists()
+
+
+def test_a_query_over_files_does_not_open_the_catalog(lakelet):
+    lakelet.home.mkdir()
+    (lakelet.home / "catalog.sqlite").write_text("not a catalog" * 100)
+    (lakelet.folder / "a.csv").write_text("n\n1\n")
+    assert lakelet.rows("WITH a AS (FROM 'a.csv') SELECT round(mean(n)) FROM a") == [(1,)]
+    assert "catalog.sqlite" in lakelet.error("FROM orders")
+
+
+def test_time_travel_by_milliseconds(lakelet):
+    lakelet.run(
+        "sql", "CREATE TABLE delta.`t` AS SELECT 0 n;" + "UPDATE delta.`t` SET n = n + 1;" * 2
+    )
+    for version, milliseconds in enumerate([100, 200, 200]):
+        time = (1_600_000_000_000 + milliseconds) * 1_000_000
+        os.utime(lakelet.folder / f"t/_delta_log/{version:020}.json", ns=(time, time))
+    query = "FROM delta.`t` TIMESTAMP AS OF '2020-09-13 12:26:40.{}+00'".format
+    assert [lakelet.rows(query(each)) for each in (199, 200, 201)] == [[(0,)], [(1,)], [(2,)]]
+    assert "before the oldest version" in lakelet.error(query("099"))
+    assert "after the newest version" in lakelet.error(query(202))
+    history = lakelet.json("history", "./t", "--limit", 2)
+    assert [(each["version"], each["operation"]) for each in history] == [
+        (2, "UPDATE"),
+        (1, "UPDATE"),
+    ]
+
+
+def test_a_missing_file_is_an_error_and_not_fewer_rows(lakelet):
+    lakelet.run(
+        "sql", "CREATE TABLE delta.`t` AS SELECT 0 n; INSERT OVERWRITE delta.`t` VALUES (1)"
+    )
+    first = (lakelet.folder / f"t/_delta_log/{0:020}.json").read_text().splitlines()[-1]
+    (lakelet.folder / "t" / json.loads(first)["add"]["path"]).unlink()
+    assert "vacuumed" in lakelet.error("FROM delta.`t` VERSION AS OF 0")
+    assert "vacuumed" in lakelet.error("RESTORE delta.`t` VERSION AS OF 0")
+
+
+def test_load_checks_first_and_skips_what_it_has(lakelet):
+    def land(name, values, kind="int32"):
+        pyarrow.parquet.write_table(
+            pyarrow.table({"qty": pyarrow.array(values, kind)}), lakelet.folder / name
+        )
+
+    load = ("load", "*.parquet", "--into", "sales")
+    land("a.parquet", [1, 2])
+    land("b's [1].parquet", [2.5], "double")
+    assert "b's [1].parquet" in lakelet.run(*load, "--like", "a.parquet", status=1).stderr
+    assert not lakelet.home.exists()
+
+    lakelet.run("load", "a.parquet", "--into", "sales")
+    refusal = lakelet.run(*load, status=1).stderr
+    assert "b's [1].parquet" in refusal
+    assert "'qty'" in refusal
+
+    land("b's [1].parquet", [3], "int64")
+    (lakelet.folder / "a.parquet").touch()
+    assert lakelet.json(*load) == [{"rows": 1, "loaded_files": 1, "skipped_files": 1}]
+    assert "skipped 2 files" in lakelet.run(*load).stdout
+
+    land("a.parquet", [4])
+    assert "--force" in lakelet.run(*load, status=1).stderr
+    lakelet.run("load", "a.parquet", "--into", "sales", "--force")
+    assert lakelet.rows("FROM sales ORDER BY 1") == [(1,), (2,), (3,), (4,)]
