@@ -26,6 +26,8 @@ test: all
 
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
 test-all: test fuzz
+	@$(FETCH) spark
+	$(BIN)/pytest -q tests/spark
 	$(MAKE) bench ARGS="--scale 0.002 --runs 1 --discard"
 
 # A short run that always does the same, under the sanitizers. FUZZ="--minutes 20" explores.
@@ -52,7 +54,7 @@ format:
 
 # ARGS=--help tells how to choose cases.
 bench: all
-	@$(FETCH) bench
+	@$(FETCH) bench spark
 	$(BIN)/python bench/run.py $(ARGS)
 
 clean:

@@ -3,6 +3,7 @@
     .deps/venv            Python packages, CMake and Ninja among them
     .deps/programs/GROUP  conda-forge programs
     .deps/libraries       conda-forge libraries
+    .deps/spark           Delta Lake's jars, and Java where the machine lacks it
     .deps/duckdb          DuckDB's library and source
 
 It needs only Python 3.10, and reaches each registry through that registry's own client.
@@ -101,6 +102,20 @@ def install_duckdb() -> None:
         (scratch / f"duckdb-{pins.DUCKDB_VERSION}/external/duckdb").rename(target / "source")
 
 
+def install_spark_jars() -> None:
+    target = DEPS / "spark"
+    shutil.rmtree(target, ignore_errors=True)
+    environment = dict(os.environ)
+    maven: str | Path | None = shutil.which("mvn")
+    if not maven:
+        install_conda(target / "java", pins.JAVA)
+        environment["JAVA_HOME"] = str(target / "java/lib/jvm")
+        maven = target / "java/bin/mvn"
+    for jar in pins.SPARK_JARS:
+        options = [f"-Dartifact={jar}", f"-DoutputDirectory={target}"]
+        run(maven, "--batch-mode", "dependency:copy", *options, env=environment)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fetch the pinned dependencies into .deps.")
     parser.add_argument("groups", nargs="*", help=f"any of: {', '.join(pins.PYPI)}")
@@ -111,6 +126,8 @@ def main() -> None:
         if programs := pins.PROGRAMS.get(group):
             prefix = DEPS / "programs" / group
             once(f"{group}-programs", programs, partial(install_conda, prefix, programs))
+        if group == "spark":
+            once("spark-jars", pins.SPARK_JARS, install_spark_jars)
     libraries = partial(install_conda, DEPS / "libraries", pins.LIBRARIES, "--system-runtime")
     once("libraries", pins.LIBRARIES, libraries)
     once("duckdb", (pins.DUCKDB_SOURCE_SHA256, pins.DUCKDB_LIBRARY_VERSION), install_duckdb)
