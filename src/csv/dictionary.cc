@@ -39,7 +39,8 @@ uint32_t ProcessSeed() {
 
 }  // namespace
 
-Dictionary::Dictionary() : seed_(ProcessSeed()), slots_(1024), keys_(1) {}
+Dictionary::Dictionary()
+    : seed_(ProcessSeed()), slots_(1024), keys_{std::bit_cast<PackedKey>(LongKey{})} {}
 
 const RowList& Dictionary::Encode(const Fields& fields, uint32_t* codes) {
   std::array<uint32_t, kBatchRows> misses;
@@ -56,7 +57,7 @@ const RowList& Dictionary::Encode(const Fields& fields, uint32_t* codes) {
   for (size_t i = 0; i < miss_count; ++i) {
     const uint32_t row = misses[i];
     const std::string_view field = fields[row];
-    PackedKey key;
+    PackedKey key{};
     if (field.size() < PackedKey::kBytes) {
       std::memcpy(key.bytes.data(), field.data(), field.size() + 1);
     } else {

@@ -77,10 +77,10 @@ HWY_INLINE void WritePositions(uint64_t bits, uint32_t base, uint32_t* out) {
 
 // For each byte, the positions of its set bits.
 alignas(64) constexpr auto kPositions = [] {
-  std::array<std::array<uint8_t, 8>, 256> table{};
+  std::array<std::array<uint32_t, 8>, 256> table{};
   for (unsigned byte = 0; byte < table.size(); ++byte) {
     for (unsigned rest = byte, i = 0; rest != 0; rest &= rest - 1) {
-      table[byte][i++] = static_cast<uint8_t>(std::countr_zero(rest));
+      table[byte][i++] = std::countr_zero(rest);
     }
   }
   return table;
@@ -90,18 +90,20 @@ alignas(64) constexpr auto kPositions = [] {
 // cannot be predicted.
 HWY_INLINE void WritePositions(uint64_t bits, uint32_t base, uint32_t* out) {
   const hn::CappedTag<uint32_t, 8> words;
-  const hn::Rebind<uint8_t, decltype(words)> narrow;
   if (bits == 0) return;
   auto start = hn::Set(words, base);
+  // Opaque, because from a constant GCC builds seven multiples anew for each block.
+  uint32_t eight = 8;
+  asm("" : "+r"(eight));
+  const auto step = hn::Set(words, eight);
   HWY_UNROLL(8)
   for (int eighth = 0; eighth < 8; ++eighth, bits >>= 8) {
     const size_t byte = bits & 0xFF;
     for (size_t i = 0; i < 8; i += hn::Lanes(words)) {
-      const auto some = hn::PromoteTo(words, hn::LoadU(narrow, kPositions[byte].data() + i));
-      hn::StoreU(hn::Add(some, start), words, out + i);
+      hn::StoreU(hn::Add(hn::Load(words, kPositions[byte].data() + i), start), words, out + i);
     }
     out += hwy::PopCount(byte);
-    start = hn::Add(start, hn::Set(words, 8));
+    start = hn::Add(start, step);
   }
 }
 

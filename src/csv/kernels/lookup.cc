@@ -13,86 +13,87 @@ namespace lakelet::csv::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using Whole = hn::CappedTag<uint8_t, PackedKey::kBytes>;
 using Half = hn::Full128<uint8_t>;
 
-// Row `n` masks the first `n` bytes of a key.
+// Row `n` masks the first `n` bytes of a key. The last, for fields that are too long, leaves
+// only zeros, which equal no key.
 alignas(32) constexpr auto kFirstBytes = [] {
-  std::array<std::array<uint8_t, PackedKey::kBytes>, PackedKey::kBytes + 1> table{};
-  for (size_t n = 0; n < table.size(); ++n) std::fill_n(table[n].begin(), n, 0xFF);
+  std::array<std::array<uint8_t, PackedKey::kBytes>, PackedKey::kBytes + 2> table{};
+  for (size_t n = 0; n <= PackedKey::kBytes; ++n) std::fill_n(table[n].begin(), n, 0xFF);
   return table;
 }();
 
-// A packed key in registers.
-struct Key {
-  static HWY_INLINE Key Load(const char* first, size_t length) {
-    const auto* bytes = reinterpret_cast<const uint8_t*>(first);
-    const uint8_t* mask = kFirstBytes[length].data();
-    return {hn::And(hn::LoadU(Half(), bytes), hn::Load(Half(), mask)),
-            hn::And(hn::LoadU(Half(), bytes + 16), hn::Load(Half(), mask + 16))};
-  }
+HWY_INLINE const uint8_t* BytesOf(const PackedKey& key) {
+  return reinterpret_cast<const uint8_t*>(key.bytes.data());
+}
 
-  // Two AES rounds spread every byte of a half over the lowest four.
-  HWY_INLINE uint32_t Hash(hn::Vec<Half> seed) const {
-    const auto mixed = hn::AESRound(hn::Xor(high, seed), low);
-    return hn::GetLane(
-        hn::BitCast(hn::Full128<uint32_t>(), hn::AESRound(hn::AESRound(mixed, seed), seed)));
+HWY_INLINE void Pack(const char* field, size_t length, PackedKey& key) {
+  HWY_UNROLL(2)
+  for (size_t at = 0; at < PackedKey::kBytes; at += hn::Lanes(Whole())) {
+    const auto bytes = hn::LoadU(Whole(), reinterpret_cast<const uint8_t*>(field) + at);
+    hn::Store(hn::And(bytes, hn::Load(Whole(), kFirstBytes[length].data() + at)), Whole(),
+              reinterpret_cast<uint8_t*>(key.bytes.data()) + at);
   }
+}
 
-  HWY_INLINE bool Equals(const PackedKey& other) const {
-    const auto* bytes = reinterpret_cast<const uint8_t*>(other.bytes.data());
-    return hn::AllTrue(Half(), hn::And(hn::Eq(low, hn::Load(Half(), bytes)),
-                                       hn::Eq(high, hn::Load(Half(), bytes + 16))));
+HWY_INLINE bool Equal(const PackedKey& left, const PackedKey& right) {
+  auto same = hn::Eq(hn::Load(Whole(), BytesOf(left)), hn::Load(Whole(), BytesOf(right)));
+  for (size_t at = hn::Lanes(Whole()); at < PackedKey::kBytes; at += hn::Lanes(Whole())) {
+    same = hn::And(same, hn::Eq(hn::Load(Whole(), BytesOf(left) + at),
+                                hn::Load(Whole(), BytesOf(right) + at)));
   }
-
-  hn::Vec<Half> low;
-  hn::Vec<Half> high;
-};
+  return hn::AllTrue(Whole(), same);
+}
 
 HWY_INLINE hn::Vec<Half> Spread(uint32_t seed) {
   return hn::BitCast(Half(), hn::Iota(hn::Full128<uint32_t>(), seed));
 }
 
+// Two AES rounds spread every byte of a half over the lowest four.
+HWY_INLINE uint32_t Hash(const PackedKey& key, hn::Vec<Half> seed) {
+  const auto high = hn::Xor(hn::Load(Half(), BytesOf(key) + 16), seed);
+  const auto mixed = hn::AESRound(high, hn::Load(Half(), BytesOf(key)));
+  return hn::GetLane(
+      hn::BitCast(hn::Full128<uint32_t>(), hn::AESRound(hn::AESRound(mixed, seed), seed)));
+}
+
 uint32_t HashOne(const PackedKey& key, uint32_t seed) {
-  return Key::Load(key.bytes.data(), PackedKey::kBytes).Hash(Spread(seed));
+  return Hash(key, Spread(seed));
 }
 
-void Prefetch(const Fields& fields, const KeyTable& table, uint32_t* slots) {
-  const auto seed = Spread(table.seed);
-  for (size_t row = 0; row < fields.count; ++row) {
-    const std::string_view field = fields[row];
-    const Key key = Key::Load(field.data(), std::min(field.size() + 1, PackedKey::kBytes));
-    slots[row] = key.Hash(seed) & table.slot_mask;
-    hwy::Prefetch(table.slots + slots[row]);
-  }
-  for (size_t row = 0; row < fields.count; ++row) {
-    hwy::Prefetch(table.keys + table.slots[slots[row]]);
-  }
-}
-
+// Short loops, each over a few rows, keep many rows in flight: one long chain of dependent
+// instructions for each row would fill the processor's queues.
 size_t LookUp(const Fields& fields, const KeyTable& key_table, bool prefetch, uint32_t* codes,
               uint32_t* misses) {
-  if (prefetch) Prefetch(fields, key_table, codes);
+  constexpr size_t kAtOnce = 128;
   const KeyTable table = key_table;
   const auto seed = Spread(table.seed);
   const char* const text = fields.text + 1;
   const size_t stride = fields.stride;
-  const size_t count = fields.count;
   const uint32_t* mark = fields.marks;
   size_t miss_count = 0;
-  HWY_UNROLL(4)
-  for (size_t row = 0; row < count; ++row, mark += stride) {
-    const uint32_t span = mark[1] - mark[0];
-    if (HWY_UNLIKELY(span > PackedKey::kBytes)) {
-      misses[miss_count++] = row;
-      continue;
+  std::array<PackedKey, kAtOnce> keys;
+  std::array<uint32_t, kAtOnce> hashes;
+  for (size_t first = 0; first < fields.count; first += kAtOnce, codes += kAtOnce) {
+    const size_t count = std::min(kAtOnce, fields.count - first);
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < count; ++i, mark += stride) {
+      Pack(text + mark[0], std::min<uint32_t>(mark[1] - mark[0], PackedKey::kBytes + 1), keys[i]);
+      hashes[i] = Hash(keys[i], seed);
     }
-    const Key key = Key::Load(text + mark[0], span);
-    const uint32_t hash = key.Hash(seed);
-    const uint32_t code = table.slots[hash & table.slot_mask];
-    codes[row] = code;
-    if (HWY_UNLIKELY(!key.Equals(table.keys[code]))) {
-      codes[row] = hash;
-      misses[miss_count++] = row;
+    if (prefetch) {
+      for (size_t i = 0; i < count; ++i) hwy::Prefetch(table.slots + (hashes[i] & table.slot_mask));
+      for (size_t i = 0; i < count; ++i)
+        hwy::Prefetch(table.keys + table.slots[hashes[i] & table.slot_mask]);
+    }
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t code = codes[i] = table.slots[hashes[i] & table.slot_mask];
+      if (HWY_UNLIKELY(!Equal(keys[i], table.keys[code]))) {
+        codes[i] = hashes[i];
+        misses[miss_count++] = first + i;
+      }
     }
   }
   return miss_count;

@@ -13,12 +13,12 @@ namespace lakelet::csv {
 struct alignas(32) PackedKey {
   static constexpr size_t kBytes = 32;
 
-  std::array<char, kBytes> bytes{};
+  std::array<char, kBytes> bytes;
 
   bool operator==(const PackedKey&) const = default;
 };
 
-// An open-addressed table. A slot holds the code of a key, or 0; the key of code 0 is all zeros.
+// An open-addressed table. A slot holds the code of a key, or 0, whose key equals no other.
 struct KeyTable {
   const uint32_t* slots;
   uint32_t slot_mask;

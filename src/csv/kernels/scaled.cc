@@ -44,57 +44,72 @@ struct ShortPattern {
       units[i] = at == point - 1 ? 0xFF : 0;
       above_units[i] = at < point - 1 ? 0xFF : 0;
       length_from[i] = 8 - at;
-      lowest_byte[i] = i - at;
+      span_byte[i] = i - at + 4;
       without_point[i] = point == 8 || at > point ? i : i - 1;
       if (point != 8 && at == 0) without_point[i] = kZeroLane;
     }
   }
 
   using Lanes = std::array<uint8_t, 16>;
-  alignas(16) Lanes zero, most, units, above_units, length_from, lowest_byte, without_point;
+  alignas(16) Lanes zero, most, units, above_units, length_from, span_byte, without_point;
 };
 
 void DecodeShort(const Fields& fields, ScaledFormat format, int64_t* values, RowList& doubts) {
   const hn::ScalableTag<uint64_t> words;
   const hn::Repartition<uint8_t, decltype(words)> bytes;
   const hn::RebindToSigned<decltype(bytes)> signed_bytes;
-  const hn::RebindToSigned<decltype(words)> signed_words;
+  const hn::Repartition<uint32_t, decltype(words)> halves;
   constexpr size_t kLanes = hn::MaxLanes(words);
   const size_t count = fields.count;
 
   // A plain loop fetches each field's last 8 bytes: gather instructions are slower.
   auto* const tails = reinterpret_cast<uint64_t*>(values);
-  alignas(64) std::array<uint64_t, kBatchRows> spans;  // each length, plus one
   const char* const text = fields.text - 8;
   const size_t stride = fields.stride;
-  const uint32_t* mark = fields.marks;
-  HWY_UNROLL(4)
-  for (size_t row = 0; row < count; ++row, mark += stride) {
-    const uint32_t end = mark[1];
-    spans[row] = end - mark[0];
-    std::memcpy(tails + row, text + end, 8);
+  std::array<uint32_t, 2 * kBatchRows> copied_pairs;
+  const uint32_t* pairs = fields.marks;  // each field's two marks, one field after another
+  if (stride == 2 && count % kLanes == 0) {
+    HWY_UNROLL(8)
+    for (size_t row = 0; row < count; ++row)
+      std::memcpy(tails + row, text + pairs[(2 * row) + 1], 8);
+  } else {
+    HWY_UNROLL(4)
+    for (size_t row = 0; row < count; ++row, pairs += stride) {
+      std::memcpy(&copied_pairs[2 * row], pairs, 8);
+      std::memcpy(tails + row, text + pairs[1], 8);
+    }
+    for (size_t row = count; row % kLanes != 0; ++row) {
+      tails[row] = copied_pairs[2 * row] = copied_pairs[(2 * row) + 1] = 0;
+    }
+    pairs = copied_pairs.data();
   }
-  for (size_t row = count; row % kLanes != 0; ++row) spans[row] = tails[row] = 0;
 
+  std::array<uint8_t, kBatchRows / kLanes>
+      doubtful{};  // a byte for each vector, a bit for each row
   const ShortPattern pattern(format);
   const auto zero = hn::LoadDup128(bytes, pattern.zero.data());
   const auto most = hn::LoadDup128(bytes, pattern.most.data());
   const auto units = hn::LoadDup128(bytes, pattern.units.data());
   const auto above_units = hn::LoadDup128(bytes, pattern.above_units.data());
   const auto length_from = hn::LoadDup128(bytes, pattern.length_from.data());
-  const auto lowest_byte = hn::LoadDup128(bytes, pattern.lowest_byte.data());
+  const auto span_byte = hn::LoadDup128(bytes, pattern.span_byte.data());
   const auto without_point = hn::LoadDup128(bytes, pattern.without_point.data());
+
+  const auto longest_span = hn::BitCast(bytes, hn::Set(words, (uint64_t{9} << 32) | UINT32_MAX));
 
   for (size_t row = 0; row < count; row += kLanes) {
     const auto tail = hn::BitCast(bytes, hn::LoadU(words, tails + row));
-    const auto span = hn::Load(words, spans.data() + row);
+    const auto marks = hn::LoadU(halves, pairs + (2 * row));
+    // In the high half of each word, the field's length plus one.
+    const auto span =
+        hn::Sub(marks, hn::BitCast(halves, hn::ShiftLeft<32>(hn::BitCast(words, marks))));
 
     const auto in_field = hn::BitCast(
-        bytes, hn::VecFromMask(
-                   signed_bytes,
-                   hn::Gt(hn::BitCast(signed_bytes,
-                                      hn::TableLookupBytes(hn::BitCast(bytes, span), lowest_byte)),
-                          hn::BitCast(signed_bytes, length_from))));
+        bytes,
+        hn::VecFromMask(signed_bytes,
+                        hn::Gt(hn::BitCast(signed_bytes, hn::TableLookupBytes(
+                                                             hn::BitCast(bytes, span), span_byte)),
+                               hn::BitCast(signed_bytes, length_from))));
     // The lowest byte of a mask is the one that a shift towards the higher bytes uncovers.
     const auto after_first = hn::BitCast(bytes, hn::ShiftLeft<8>(hn::BitCast(words, in_field)));
     const auto is_minus = hn::VecFromMask(bytes, hn::Eq(tail, hn::Set(bytes, '-')));
@@ -110,22 +125,25 @@ void DecodeShort(const Fields& fields, ScaledFormat format, int64_t* values, Row
         hn::And(hn::And(first_digit, above_units), hn::VecFromMask(bytes, hn::Eq(tail, zero)));
     const auto misspelt =
         hn::Or3(hn::SaturatedSub(digits, most), hn::AndNot(in_number, units), leading_zero);
-    const auto too_long = hn::BitCast(
-        words, hn::VecFromMask(signed_words,
-                               hn::Gt(hn::BitCast(signed_words, span), hn::Set(signed_words, 9))));
+    const auto too_long =
+        hn::BitCast(words, hn::SaturatedSub(hn::BitCast(bytes, span), longest_span));
     const auto minus_zero = hn::IfThenElseZero(hn::Eq(value, hn::Zero(words)), negative);
     const auto sound =
         hn::Eq(hn::Or3(hn::BitCast(words, misspelt), too_long, minus_zero), hn::Zero(words));
 
     hn::StoreU(hn::Sub(hn::Xor(value, negative), negative), words, tails + row);
-    spans[row / kLanes] = hn::BitsFromMask(words, sound);
+    doubtful[row / kLanes] =
+        static_cast<uint8_t>(hn::BitsFromMask(words, sound) ^ ((1 << kLanes) - 1));
   }
 
-  constexpr uint64_t kAllSound = (uint64_t{1} << kLanes) - 1;
-  for (size_t row = 0; row < count; row += kLanes) {
-    for (uint64_t bits = spans[row / kLanes] ^ kAllSound; bits != 0; bits &= bits - 1) {
-      const size_t doubt = row + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
-      if (doubt < count) doubts.push_back(doubt);
+  const size_t vectors = (count + kLanes - 1) / kLanes;
+  for (size_t first = 0; first < vectors; first += 8) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &doubtful[first], 8);
+    for (; bits != 0; bits &= bits - 1) {
+      const size_t bit = hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
+      const size_t row = ((first + (bit / 8)) * kLanes) + (bit % 8);
+      if (row < count) doubts.push_back(row);
     }
   }
 }
