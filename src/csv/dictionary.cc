@@ -16,7 +16,7 @@ namespace {
 // A small table is kept very sparse, so that nearly every key sits in its first slot.
 constexpr size_t kSparseKeys = 4096;
 constexpr size_t kSparseSlotsPerKey = 64;
-constexpr size_t kDenseSlotsPerKey = 3;
+constexpr size_t kDenseSlotsPerKey = 4;
 constexpr size_t kKeysInCache = 32768;
 
 // Stands in the table for a field too long to pack. No packed key ends in 0xFF.
@@ -48,9 +48,9 @@ const RowList& Dictionary::Encode(const Fields& fields, uint32_t* codes) {
                        seed_};
   const bool is_large = keys_.size() > kKeysInCache;
   const size_t miss_count = LookUpKeys(fields, table, is_large, codes, misses.data());
-  if (is_large) {
-    for (size_t i = 0; i < miss_count; ++i) {
-      hwy::Prefetch(&keys_[slots_[(codes[misses[i]] + 1) & table.slot_mask]]);
+  for (size_t i = 0; is_large && i < miss_count; ++i) {
+    for (uint32_t step = 1; step <= 2; ++step) {
+      hwy::Prefetch(&keys_[slots_[(codes[misses[i]] + step) & table.slot_mask]]);
     }
   }
   new_rows_.clear();

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "base/large_vector.h"
 #include "csv/fields.h"
 #include "csv/kernels/lookup.h"
 
@@ -30,8 +30,8 @@ class Dictionary {
 
   RowList new_rows_;
   uint32_t seed_;
-  std::vector<uint32_t> slots_;
-  std::vector<PackedKey> keys_;
+  LargeVector<uint32_t> slots_;
+  LargeVector<PackedKey> keys_;
   std::string long_fields_;  // those that do not fit a packed key, one after another
 };
 

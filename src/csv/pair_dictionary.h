@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+
+#include "base/large_vector.h"
 
 namespace lakelet::csv {
 
@@ -27,8 +28,8 @@ class PairDictionary {
   uint32_t Add(uint64_t pair, size_t slot);
 
   int slot_bits_ = 12;
-  std::vector<uint32_t> slots_ = std::vector<uint32_t>(size_t{1} << slot_bits_);
-  std::vector<uint64_t> pairs_ = {0};
+  LargeVector<uint32_t> slots_ = LargeVector<uint32_t>(size_t{1} << slot_bits_);
+  LargeVector<uint64_t> pairs_ = {0};
 };
 
 }  // namespace lakelet::csv

@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kGroupsInCache = 32768;
 
 template <class Totals>
-void MakeReady(std::vector<Totals>& totals, const uint32_t* groups, size_t count, uint32_t end) {
+void MakeReady(LargeVector<Totals>& totals, const uint32_t* groups, size_t count, uint32_t end) {
   if (totals.size() < end) totals.resize(end);
   if (end <= kGroupsInCache) return;
   for (size_t row = 0; row < count; ++row) hwy::Prefetch(&totals[groups[row]]);
@@ -20,23 +20,27 @@ void MakeReady(std::vector<Totals>& totals, const uint32_t* groups, size_t count
 }  // namespace
 
 void IntegerTotals::Add(const uint32_t* groups, const int64_t* values, size_t count,
-                        uint32_t group_end, bool with_bounds) {
+                        uint32_t group_end, bool with_bounds, bool are_short) {
   constexpr uint64_t kRowsUntilBoundsRest = 256;
+  constexpr uint64_t kShortValuesThatFit = std::numeric_limits<int64_t>::max() / 100'000'000;
   MakeReady(totals_, groups, count, group_end);
   rows_ += count;
+  may_wrap_ |= !are_short || rows_ > kShortValuesThatFit;
   if (!with_bounds) {
-    AddEach<Bounds::kNone>(groups, values, count);
-  } else if (rows_ > group_end * kRowsUntilBoundsRest) {
-    AddEach<Bounds::kSeldomMove>(groups, values, count);
+    AddEach<Bounds::kNone, true>(groups, values, count);
+  } else if (rows_ < group_end * kRowsUntilBoundsRest) {
+    AddEach<Bounds::kOftenMove, true>(groups, values, count);
+  } else if (may_wrap_) {
+    AddEach<Bounds::kSeldomMove, true>(groups, values, count);
   } else {
-    AddEach<Bounds::kOftenMove>(groups, values, count);
+    AddEach<Bounds::kSeldomMove, false>(groups, values, count);
   }
 }
 
-template <IntegerTotals::Bounds kBounds>
+template <IntegerTotals::Bounds kBounds, bool kMayWrap>
 void IntegerTotals::AddEach(const uint32_t* groups, const int64_t* values, size_t count) {
   Totals* const all = totals_.data();
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (size_t row = 0; row < count; ++row) {
     Totals& totals = all[groups[row]];
     const int64_t value = values[row];
@@ -50,8 +54,11 @@ void IntegerTotals::AddEach(const uint32_t* groups, const int64_t* values, size_
       totals.min = std::min(totals.min, value);
       totals.max = std::max(totals.max, value);
     }
-    if (__builtin_add_overflow(totals.sum, value, &totals.sum)) [[unlikely]]
+    if constexpr (!kMayWrap) {
+      totals.sum += value;
+    } else if (__builtin_add_overflow(totals.sum, value, &totals.sum)) [[unlikely]] {
       Wrap(groups[row], value);
+    }
   }
 }
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <limits>
 #include <unordered_map>
-#include <vector>
 
+#include "base/large_vector.h"
 #include "csv/powers_of_ten.h"
 
 // The count, sum, minimum and maximum of one column, for each group. Group 0 takes the rows that
@@ -22,23 +22,28 @@ class IntegerTotals {
   };
 
   // Every group is below `group_end`. Without `with_bounds`, `min` and `max` are not kept.
+  // If `are_short`, every value is below 10^8 in size.
   void Add(const uint32_t* groups, const int64_t* values, size_t count, uint32_t group_end,
-           bool with_bounds);
+           bool with_bounds, bool are_short);
 
   Totals Of(uint32_t group) const { return group < totals_.size() ? totals_[group] : Totals(); }
   Int128 Sum(uint32_t group) const;
+  double RoundedSum(uint32_t group) const {
+    return wraps_.empty() ? static_cast<double>(Of(group).sum) : static_cast<double>(Sum(group));
+  }
 
   size_t Bytes() const { return totals_.size() * sizeof(Totals); }
 
  private:
   enum class Bounds : uint8_t { kNone, kSeldomMove, kOftenMove };
 
-  template <Bounds kBounds>
+  template <Bounds kBounds, bool kMayWrap>
   void AddEach(const uint32_t* groups, const int64_t* values, size_t count);
   void Wrap(uint32_t group, int64_t value);
 
-  std::vector<Totals> totals_;
+  LargeVector<Totals> totals_;
   uint64_t rows_ = 0;
+  bool may_wrap_ = false;
   std::unordered_map<uint32_t, int64_t> wraps_;  // how often a sum has overflowed, less underflowed
 };
 
@@ -61,7 +66,7 @@ class DoubleTotals {
   size_t Bytes() const { return totals_.size() * sizeof(Totals); }
 
  private:
-  std::vector<Totals> totals_;
+  LargeVector<Totals> totals_;
 };
 
 }  // namespace lakelet::csv

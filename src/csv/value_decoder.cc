@@ -51,9 +51,9 @@ const RowList& ValueDecoder::DecodeScaled(const Fields& fields, const Dialect& d
   if (format.scale <= kShortScale && format.digits >= kShortDigits && batches_until_short_ == 0) {
     DecodeShortScaled(bare, format, values, doubts_);
     const auto is_written = [&](uint32_t row) { return !bare[row].empty(); };
-    if (static_cast<size_t>(std::ranges::count_if(doubts_, is_written)) <= fields.count / 8) {
-      return doubts_;
-    }
+    were_short_ =
+        static_cast<size_t>(std::ranges::count_if(doubts_, is_written)) <= fields.count / 8;
+    if (were_short_) return doubts_;
     batches_until_short_ = kRestBatches;
     doubts_.clear();
   }

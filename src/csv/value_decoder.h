@@ -27,6 +27,8 @@ class ValueDecoder {
   // The quick part of decoding a number: each value times 10 to the power `Scale()`. Returns the
   // rows that it leaves to the methods below.
   const RowList& DecodeScaled(const Fields& fields, const Dialect& dialect, int64_t* values);
+  // Whether those values all have at most 8 digits.
+  bool WereShort() const { return were_short_; }
   bool CanScale() const { return can_scale_; }
   int Scale() const { return type_.scale.value_or(0); }
 
@@ -47,6 +49,7 @@ class ValueDecoder {
   bool can_scale_;
   bool has_null_words_;
   int batches_until_short_ = 0;  // how long the kernel for short numbers rests after doing badly
+  bool were_short_ = false;
   FieldViews views_;
   RowList doubts_;
   Gaps gaps_;

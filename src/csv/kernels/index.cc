@@ -33,6 +33,16 @@ HWY_INLINE uint64_t Bits(const char* block, const Matches& matches) {
   return bits;
 }
 
+template <class Matches>
+HWY_INLINE bool Any(const char* block, const Matches& matches) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(block);
+  auto any = matches(hn::LoadU(Bytes(), bytes));
+  HWY_UNROLL(4)
+  for (uint32_t at = kLanes; at < kBlock; at += kLanes)
+    any = hn::Or(any, matches(hn::LoadU(Bytes(), bytes + at)));
+  return !hn::AllFalse(Bytes(), any);
+}
+
 struct Is {
   hn::Vec<Bytes> byte;
   HWY_INLINE hn::Mask<Bytes> operator()(hn::Vec<Bytes> bytes) const { return hn::Eq(bytes, byte); }
@@ -157,10 +167,10 @@ class BlockIndexer {
     uint64_t any_doubled = 0;
     uint32_t at = at_;
     for (uint32_t calm = 0; at < end && calm < kCalmBlocks; at += kBlock) {
-      const uint64_t quotes = Bits(text + at, quote) & quote_is_special;
       uint64_t breaks = Bits(text + at, line_break);
       uint64_t ends = Bits(text + at, separator) | breaks;
       if constexpr (kQuotes) {
+        const uint64_t quotes = Bits(text + at, quote) & quote_is_special;
         const uint64_t quoted = PrefixXor(quotes) ^ was_quoted;
         ends &= ~quoted;
         breaks &= ~quoted;
@@ -180,7 +190,7 @@ class BlockIndexer {
         was_closed = closes >> 63;
         calm = (quotes | was_quoted) != 0 ? 0 : calm + 1;
       } else {
-        if (HWY_UNLIKELY(quotes != 0)) break;
+        if (HWY_UNLIKELY(Any(text + at, quote))) break;
       }
       was_mark = ends >> 63;
       WritePositions(ends, at, out);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "csv/fields.h"
@@ -15,7 +16,9 @@ struct alignas(32) PackedKey {
 
   std::array<char, kBytes> bytes;
 
-  bool operator==(const PackedKey&) const = default;
+  bool operator==(const PackedKey& other) const {
+    return std::memcmp(bytes.data(), other.bytes.data(), kBytes) == 0;
+  }
 };
 
 // An open-addressed table. A slot holds the code of a key, or 0, whose key equals no other.

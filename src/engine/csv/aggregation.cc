@@ -131,7 +131,7 @@ class Aggregator : public duckdb::LocalTableFunctionState {
       duckdb::Vector& vector = out.data[column++];
       if (partial.statistic == Statistic::kRows) {
         std::copy_n(&rows_[next_to_emit_], groups.size(),
-                    duckdb::FlatVector::GetDataMutable<int64_t>(vector));
+                    duckdb::FlatVector::GetDataMutable<double>(vector));
       } else {
         totals_[partial.measure].Emit(partial.statistic, groups, vector);
       }
@@ -161,7 +161,7 @@ class Aggregator : public duckdb::LocalTableFunctionState {
   CsvGroupKeys keys_;
   std::deque<CsvMeasureTotals> totals_;
   const bool counts_rows_;
-  std::vector<int64_t> rows_;  // by group
+  LargeVector<int64_t> rows_;  // by group
   uint64_t rows_added_ = 0;
   bool gave_up_grouping_ = false;
   uint32_t next_to_emit_ = 0;  // 0 while rows are being added

@@ -22,6 +22,8 @@ struct CsvAggregation {
   };
 
   // Short decimals in a column of doubles are summed exactly, as integers times a power of ten.
+  // Counts are doubles, which are exact to 2^53 and cheaper to merge than integers that may
+  // overflow.
   enum class Statistic : uint8_t { kRows, kCount, kScaledSum, kSum, kMin, kMax };
 
   struct Partial {

@@ -220,7 +220,7 @@ class Rewrite {
     auto count = make_uniq<duckdb::BoundOperatorExpression>(
         duckdb::ExpressionType::OPERATOR_COALESCE, LogicalType::BIGINT);
     count->GetChildrenMutable().push_back(
-        Cast(Merged(statistic, measure, LogicalType::BIGINT), LogicalType::BIGINT));
+        Cast(Merged(statistic, measure, LogicalType::DOUBLE), LogicalType::BIGINT));
     count->GetChildrenMutable().push_back(
         make_uniq<duckdb::BoundConstantExpression>(duckdb::Value::BIGINT(0)));
     return count;
@@ -230,9 +230,7 @@ class Rewrite {
   // once.
   Expression Sum(size_t index, bool per_value) {
     const CsvAggregation::Measure& measure = plan_->measures[index];
-    const auto count = [&] {
-      return Cast(Merged(Statistic::kCount, index, LogicalType::BIGINT), LogicalType::DOUBLE);
-    };
+    const auto count = [&] { return Merged(Statistic::kCount, index, LogicalType::DOUBLE); };
     LogicalType type = measure.type.IsIntegral() ? LogicalType::HUGEINT : measure.type;
     if (type.id() == duckdb::LogicalTypeId::DECIMAL) {
       type = LogicalType::DECIMAL(csv::Numeral::kMaxDecimalDigits,

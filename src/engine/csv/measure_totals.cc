@@ -113,7 +113,8 @@ void CsvMeasureTotals::AddFields(csv::Cursor& cursor, const csv::Fields& fields,
     doubtful_groups[i] = std::exchange(groups[doubts[i]], 0);
     scaled[doubts[i]] = 0;
   }
-  integers_.Add(groups, scaled.data(), fields.count, group_end, measure_.needs_bounds);
+  integers_.Add(groups, scaled.data(), fields.count, group_end, measure_.needs_bounds,
+                reader_->Decoder().WereShort());
   for (size_t i = 0; i < doubts.size(); ++i) groups[doubts[i]] = doubtful_groups[i];
   if (!doubts.empty()) add_decoded(doubtful_.Select(fields, doubts), doubtful_groups.data());
 }
@@ -152,13 +153,15 @@ void CsvMeasureTotals::AddVector(const duckdb::Vector& values, const uint32_t* g
   } else {
     kept = gather(integers.data(), [](size_t /*at*/) { return 0; });
   }
-  integers_.Add(kept_groups.data(), integers.data(), kept, group_end, measure_.needs_bounds);
+  if (kept == 0) return;
+  integers_.Add(kept_groups.data(), integers.data(), kept, group_end, measure_.needs_bounds,
+                /*are_short=*/false);
 }
 
 void CsvMeasureTotals::Emit(Statistic statistic, const csv::RowList& groups,
                             duckdb::Vector& out) const {
   if (statistic == Statistic::kCount) {
-    Fill<int64_t>(out, groups, [&](uint32_t group) {
+    Fill<double>(out, groups, [&](uint32_t group) {
       return std::optional(integers_.Of(group).count + doubles_.Of(group).count);
     });
   } else if (measure_.type.id() == LogicalTypeId::DOUBLE) {
@@ -173,16 +176,15 @@ void CsvMeasureTotals::EmitDoubles(Statistic statistic, const csv::RowList& grou
   const double unit = is_scaled_ ? csv::kDoublePowers[reader_->Decoder().Scale()] : 1;
   Fill<double>(out, groups, [&](uint32_t group) {
     const csv::IntegerTotals::Totals scaled = integers_.Of(group);
-    csv::DoubleTotals::Totals all = doubles_.Of(group);
-    if (scaled.count > 0) {
-      all.Add({.count = scaled.count,
-               .min = static_cast<double>(scaled.min) / unit,
-               .max = static_cast<double>(scaled.max) / unit});
-    }
-    if (statistic == Statistic::kScaledSum)
-      return IfAny(all.count, static_cast<double>(integers_.Sum(group)));
-    if (statistic == Statistic::kSum) return IfAny(all.count, all.sum);
-    return IfAny(all.count, statistic == Statistic::kMin ? all.min : all.max);
+    csv::DoubleTotals::Totals rest = doubles_.Of(group);
+    const int64_t count = scaled.count + rest.count;
+    if (statistic == Statistic::kSum) return IfAny(count, rest.sum);
+    if (statistic == Statistic::kScaledSum) return IfAny(count, integers_.RoundedSum(group));
+    const bool is_min = statistic == Statistic::kMin;
+    const double bound = static_cast<double>(is_min ? scaled.min : scaled.max) / unit;
+    if (rest.count == 0) return IfAny(count, bound);
+    if (scaled.count > 0) rest.Add({.min = bound, .max = bound});
+    return IfAny(count, is_min ? rest.min : rest.max);
   });
 }
 
