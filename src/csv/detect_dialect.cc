@@ -30,7 +30,7 @@ Head SplitWithSeparator(std::string_view text, bool ends_file, std::string separ
   return Faults(backslashed) < Faults(doubled) ? backslashed : doubled;
 }
 
-// The share of the cells that are numbers, dates and the like.
+// The share of the cells that are numbers, with either decimal mark, dates and the like.
 double TypedShare(const Head& head, const Spelling& spelling) {
   constexpr size_t kEnoughCells = 1000;
   size_t cells = 0;
@@ -39,7 +39,7 @@ double TypedShare(const Head& head, const Spelling& spelling) {
     for (const std::string& cell : record.cells) {
       Evidence evidence;
       if (!cell.empty()) evidence.Observe(cell, spelling);
-      typed += evidence.IsSurelyText() ? 0 : 1;
+      typed += !evidence.IsSurelyText() || Numeral::Parse(cell, ',') ? 1 : 0;
     }
     cells += record.cells.size();
     if (cells > kEnoughCells) break;
@@ -48,7 +48,7 @@ double TypedShare(const Head& head, const Spelling& spelling) {
 }
 
 // Higher is more like a table. Nothing if the separator does not make one.
-using Score = std::optional<std::tuple<bool, double, double>>;
+using Score = std::optional<std::tuple<bool, double, double, size_t>>;
 
 Score ScoreOf(const Head& head, const Options& options) {
   if (head.records.empty()) return std::nullopt;
@@ -62,7 +62,7 @@ Score ScoreOf(const Head& head, const Options& options) {
   // A separator that the header has too is worth more than one that only some values have.
   const double share = static_cast<double>(regular) / static_cast<double>(head.records.size());
   return {{options.names_are_all_columns && width == options.names.size(),
-           share + (first > 1 ? 0.25 : 0), TypedShare(head, options.spelling)}};
+           share + (first > 1 ? 0.25 : 0), TypedShare(head, options.spelling), width}};
 }
 
 }  // namespace

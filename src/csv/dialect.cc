@@ -1,23 +1,31 @@
 #include "csv/dialect.h"
 
+#include <algorithm>
+
 namespace lakelet::csv {
 
 std::string_view Unquote(std::string_view field, const Dialect& dialect, std::string& scratch) {
   if (!IsQuoted(field, dialect)) return field;
   const std::string_view inner = field.substr(1, field.size() - 2);
-  const auto is_special = [&](char byte) {
-    return byte == dialect.quote || byte == dialect.escape;
+  const auto next_special = [&](size_t from) {
+    const size_t quote = inner.find(dialect.quote, from);
+    if (dialect.escape == dialect.quote) return quote;
+    return std::min(quote, inner.substr(0, quote).find(dialect.escape, from));
   };
-  if (inner.find(dialect.quote) == std::string_view::npos &&
-      inner.find(dialect.escape) == std::string_view::npos) {
-    return inner;
-  }
+  size_t special = next_special(0);
+  if (special == std::string_view::npos) return inner;
   scratch.clear();
-  for (size_t i = 0; i < inner.size(); ++i) {
-    if (is_special(inner[i]) && i + 1 < inner.size() && is_special(inner[i + 1])) ++i;
-    scratch.push_back(inner[i]);
+  size_t copied = 0;
+  while (special < inner.size() - 1) {
+    const char next = inner[special + 1];
+    const bool is_escape = next == dialect.quote || next == dialect.escape;
+    if (is_escape) {
+      scratch.append(inner, copied, special - copied);
+      copied = special + 1;
+    }
+    special = next_special(special + 2);
   }
-  return scratch;
+  return scratch.append(inner, copied);
 }
 
 std::string_view TrimSpaces(std::string_view text) {

@@ -27,6 +27,11 @@ void FileScan::Open() {
         "'{}': skipped {} above the table as a title. Pass skip=N to choose how many", input.Path(),
         layout_.title_lines == 1 ? "line 1" : fmt::format("lines 1 to {}", layout_.title_lines)));
   }
+  if (layout_.header_is_doubtful) {
+    notify_(fmt::format("'{}': took line {} for {}. If it is not, pass header={}", input.Path(),
+                        layout_.skipped_lines + 1, layout_.has_header ? "a header" : "a row",
+                        !layout_.has_header));
+  }
   const size_t range_bytes = options.range_bytes.value_or(
       std::clamp(layout_.usual_record_bytes * kRangeRecords, kLeastRangeBytes, kMostRangeBytes));
   reader_.emplace(input, layout_.dialect, layout_.preamble.size(), range_bytes,

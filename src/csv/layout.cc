@@ -94,6 +94,7 @@ std::optional<bool> LooksLikeHeader(Records records, const Spelling& spelling) {
     Evidence own;
     observe(own, first[column]);
     if (!own.HasValues() || below.IsSurelyText()) continue;
+    own.Merge(below);
     if (own.IsSurelyText()) {
       names += below.HasValues() ? 1 : 0;
     } else {
@@ -130,13 +131,24 @@ size_t CountTitleRecords(const Head& head, const Spelling& spelling) {
   return is_title ? count : 0;
 }
 
-bool HasHeader(Records table, const Options& options) {
-  if (options.header) return *options.header;
-  const std::vector<std::string>& first = table[0].cells;
-  if (!options.names.empty() && std::ranges::equal(first, options.names, {}, FoldCase, FoldCase)) {
-    return true;
+void DecideHeader(Records table, const Options& options, Layout& layout) {
+  const auto is_given_name = [&](const std::string& cell) {
+    return std::ranges::find(options.names, FoldCase(cell), FoldCase) != options.names.end();
+  };
+  if (options.header) {
+    layout.has_header = *options.header;
+    return;
   }
-  return LooksLikeHeader(table, options.spelling).value_or(options.names.empty());
+  const std::vector<std::string>& first = table[0].cells;
+  const std::optional<bool> by_types = LooksLikeHeader(table, options.spelling);
+  if (options.names.empty()) {
+    layout.has_header = by_types.value_or(true);
+    return;
+  }
+  const auto given = static_cast<size_t>(std::ranges::count_if(first, is_given_name));
+  layout.has_header =
+      given >= std::min(first.size(), options.names.size()) || by_types.value_or(given > 0);
+  layout.header_is_doubtful = given == 0 && by_types != false;
 }
 
 std::vector<std::string> ColumnNames(std::vector<std::string> names, size_t width,
@@ -206,8 +218,8 @@ Layout DetectLayout(const Input& input, const Options& options) {
   const size_t title_records = find_title ? CountTitleRecords(head, options.spelling) : 0;
   const Records table = Records(head.records).subspan(title_records);
   const size_t width = CountColumns(input, table, options);
+  DecideHeader(table, options, layout);
   // In a table of one column blank lines are rows, even at the top.
-  layout.has_header = HasHeader(table, options);
   const size_t table_offset = start.offset + (width > 1 || layout.has_header ? table[0].start : 0);
   layout.skipped_lines = table_offset > 0 ? input.LineAt(table_offset) - 1 : 0;
   layout.title_lines = title_records > 0 ? layout.skipped_lines : 0;

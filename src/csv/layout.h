@@ -17,8 +17,9 @@ struct Layout {
   size_t skipped_lines = 0;     // above the header
   size_t title_lines = 0;       // those of them that were skipped unasked, if any had text
   bool has_header = false;
-  std::vector<std::string> names;  // distinct whatever their case; none if the file is empty
-  std::string preamble;            // all the text before the first row
+  bool header_is_doubtful = false;  // names were given, and the first line is text without them
+  std::vector<std::string> names;   // distinct whatever their case; none if the file is empty
+  std::string preamble;             // all the text before the first row
   size_t usual_record_bytes = 0;
   bool has_quoted_line_breaks = false;
 };

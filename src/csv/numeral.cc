@@ -51,7 +51,7 @@ std::optional<double> ParseDouble(std::string_view text, char point) {
 
 }  // namespace
 
-std::optional<Numeral> Numeral::Parse(std::string_view text, char point) {
+[[gnu::flatten]] std::optional<Numeral> Numeral::Parse(std::string_view text, char point) {
   if (text.empty() || text.size() > kMaxBytes) return std::nullopt;
   Numeral numeral;
   const bool plus = text[0] == '+';

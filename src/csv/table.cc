@@ -101,6 +101,7 @@ Layout Table::LayoutOf(const Input& input) const {
     options.skip_lines = options.skip_lines.value_or(0);
   }
   Layout layout = DetectLayout(input, options);
+  layout.header_is_doubtful |= first.header_is_doubtful && input.Path() == first_path_;
   if (first.has_header && !layout.has_header && !layout.names.empty()) {
     // Its first line may be names that look like values; if not, `Place` will say what is missing.
     options.header = true;

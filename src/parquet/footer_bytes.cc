@@ -1,13 +1,11 @@
 #include "parquet/footer_bytes.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <new>
 
 #include "base/error.h"
+#include "base/large_vector.h"
 #include "base/limits.h"
 #include "parquet/thrift.h"
 
@@ -21,14 +19,7 @@ constexpr size_t kFirstRead = 16 << 10;
 
 // Clearing a large footer's memory, or faulting it in by small pages, costs more than reading it.
 std::shared_ptr<char> Allocate(size_t size) {
-  constexpr size_t kHugePage = 2 << 20;
-  const std::align_val_t alignment{size < kHugePage ? alignof(std::max_align_t) : kHugePage};
-  if (size >= kHugePage) size = (size + kHugePage - 1) / kHugePage * kHugePage;
-  void* memory = ::operator new(size, alignment);
-#ifdef MADV_HUGEPAGE
-  if (size >= kHugePage) madvise(memory, size, MADV_HUGEPAGE);
-#endif
-  return {static_cast<char*>(memory), [=](char* bytes) { ::operator delete(bytes, alignment); }};
+  return {static_cast<char*>(AllocateLarge(size)), [size](char* bytes) { FreeLarge(bytes, size); }};
 }
 
 [[noreturn]] void ThrowWithoutFooter(const storage::InputFile& file) {

@@ -110,7 +110,8 @@ def test_random_queries(lakelet, tmp_path, seed):
 def test_more_groups_than_the_scan_may_hold(lakelet, distinct):
     rows = f"SELECT 'k' || range % {distinct} AS k, range % 7 AS j, range AS v FROM range(1000000)"
     lakelet.run("sql", f"COPY ({rows}) TO 'a.csv'")
-    digest = "SELECT count(*), sum(hash(g)) FROM (SELECT k, j, count(*), sum(v), max(v) FROM {} GROUP BY ALL) g"
+    groups = "SELECT k, j, count(*), sum(v), max(v) FROM {} GROUP BY ALL"
+    digest = f"SELECT count(*), sum(hash(g)) FROM ({groups}) g"
     ours = lakelet.rows(digest.format("'a.csv'"), "--memory-limit", "200MB", "--threads", 2)
     assert ours == lakelet.rows(digest.format(f"({rows})"))
 
@@ -122,7 +123,8 @@ def test_sums_of_short_decimals_are_exact(lakelet, tmp_path):
 
 def test_nan_is_the_greatest_value(lakelet, tmp_path):
     (tmp_path / "a.csv").write_text("k,v\na,1.5\na,NaN\na,-inf\nb,NaN\nc,\n")
-    sql = "SELECT concat_ws(' ', k, min(v), max(v), sum(v), count(v)) FROM 'a.csv' GROUP BY k ORDER BY k"
+    sql = "SELECT concat_ws(' ', k, min(v), max(v), sum(v), count(v)) FROM 'a.csv'"
+    sql += " GROUP BY k ORDER BY k"
     assert lakelet.rows(sql) == lakelet.rows(ORDINARY + sql)
     assert lakelet.rows(sql)[0][0].startswith("a -inf nan")
 

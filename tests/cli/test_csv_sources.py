@@ -94,7 +94,8 @@ def test_the_challenge_samples_give_their_published_answers(lakelet, corpus):
     assert samples
     for sample in samples:
         rows = lakelet.rows(
-            f"SELECT column0, min(column1), sum(column1), count(*), max(column1) FROM read_csv('{sample}') GROUP BY 1 ORDER BY 1"
+            "SELECT column0, min(column1), sum(column1), count(*), max(column1) "
+            f"FROM read_csv('{sample}') GROUP BY 1 ORDER BY 1"
         )
         answers = []
         for name, low, total, count, high in rows:

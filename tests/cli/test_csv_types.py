@@ -39,9 +39,8 @@ def late_fraction(tmp_path):
 def test_one_odd_value_decides_the_type(lakelet, tmp_path, case, at):
     usual, odd, sql_type, shown = LATE[case]
     (tmp_path / "a.csv").write_text(with_odd_row(usual, odd, at))
-    assert lakelet.rows("SELECT typeof(v), v::VARCHAR FROM 'a.csv' WHERE id = 2") == [
-        (sql_type, shown)
-    ]
+    sql = "CREATE TEMP TABLE t AS FROM 'a.csv'; SELECT typeof(v), v::VARCHAR FROM t WHERE id = 2"
+    assert lakelet.rows(sql) == [(sql_type, shown)]
 
 
 @pytest.mark.parametrize(
@@ -53,6 +52,13 @@ def test_one_odd_value_decides_the_type(lakelet, tmp_path, case, at):
         ("SELECT id FROM 'a.csv' WHERE v * 2 = 5", [(2,)]),
         ("SELECT id FROM (FROM 'a.csv') WHERE v * 2 = 5 OR id = 9", [(2,)]),
         ("SELECT typeof(v) FROM 'a.csv' LIMIT 1", [("DOUBLE",)]),
+        ("SELECT DISTINCT typeof(v) FROM (FROM 'a.csv')", [("DOUBLE",)]),
+        ("SELECT id FROM 'a.csv' WHERE v = '6.6' LIMIT 1", []),
+        ("CREATE TEMP SEQUENCE s; SELECT min(nextval('s')), min(v) FROM 'a.csv'", [(1, 2.5)]),
+        (
+            "CREATE TEMP TABLE t AS FROM 'a.csv' LIMIT 9; SELECT typeof(min(v)) FROM t",
+            [("DOUBLE",)],
+        ),
         ("SELECT column_type FROM (DESCRIBE SELECT v FROM 'a.csv')", [("DOUBLE",)]),
         ("SELECT count(*) FROM 'a.csv' a JOIN (SELECT 2.5 AS v) USING (v)", [(1,)]),
         (

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 #include "csv/fields.h"
@@ -17,7 +17,11 @@ struct alignas(32) PackedKey {
   std::array<char, kBytes> bytes;
 
   bool operator==(const PackedKey& other) const {
-    return std::memcmp(bytes.data(), other.bytes.data(), kBytes) == 0;
+    using Words = std::array<uint64_t, kBytes / 8>;
+    const auto left = std::bit_cast<Words>(bytes);
+    const auto right = std::bit_cast<Words>(other.bytes);
+    return ((left[0] ^ right[0]) | (left[1] ^ right[1]) | (left[2] ^ right[2]) |
+            (left[3] ^ right[3])) == 0;
   }
 };
 

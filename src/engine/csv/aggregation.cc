@@ -26,11 +26,19 @@ size_t MemoryBudget(duckdb::ClientContext& context, const CsvAggregation& aggreg
       most, duckdb::BufferManager::GetBufferManager(context).GetMaxMemory() / (8 * threads));
 }
 
+// How many rows a thread reads before it judges whether keys repeat: a quarter of its share.
+uint64_t TrialRows(duckdb::ClientContext& context, const CsvScanData& data) {
+  const size_t threads = duckdb::TaskScheduler::GetScheduler(context).NumberOfThreads();
+  return std::clamp<uint64_t>(data.relation->Table().EstimatedRows() / (4 * threads), 1 << 16,
+                              1 << 22);
+}
+
 class Aggregator : public duckdb::LocalTableFunctionState {
  public:
   Aggregator(duckdb::ClientContext& context, const CsvAggregationData& data, csv::Scan& scan)
       : plan_(*data.aggregation),
         budget_(MemoryBudget(context, plan_)),
+        trial_rows_(TrialRows(context, data)),
         cursor_(scan, [&context] { CheckCancelled(context); }),
         keys_(context, *data.relation, plan_.keys),
         counts_rows_(std::ranges::count(plan_.partials, Statistic::kRows,
@@ -117,7 +125,8 @@ class Aggregator : public duckdb::LocalTableFunctionState {
     if (gave_up_grouping_) return keys_.End() > 1;
     size_t bytes = keys_.Bytes() + (rows_.size() * sizeof(int64_t));
     for (const CsvMeasureTotals& totals : totals_) bytes += totals.Bytes();
-    if (bytes <= budget_) return false;
+    const bool hardly_repeats = rows_added_ > trial_rows_ && keys_.End() > rows_added_ / 20 * 19;
+    if (bytes <= budget_ && !hardly_repeats) return false;
     gave_up_grouping_ = keys_.End() > rows_added_ / 2;
     return true;
   }
@@ -149,6 +158,7 @@ class Aggregator : public duckdb::LocalTableFunctionState {
 
   const CsvAggregation& plan_;
   const size_t budget_;
+  const uint64_t trial_rows_;
   csv::Cursor cursor_;
   bool has_batch_ = false;  // that is not yet added
   bool ended_ = false;

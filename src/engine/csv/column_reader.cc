@@ -145,7 +145,7 @@ void CsvColumnReader::Cast(csv::Cursor& cursor, const csv::Fields& fields, duckd
         byte = byte == ',' || byte == '.' ? static_cast<char>(',' + '.' - byte) : byte;
       values[row] = duckdb::StringVector::AddString(text, swapped);
     }
-    if (CastLosesDigits({values[row].GetData(), values[row].GetSize()})) {
+    if (CastWouldMisread({values[row].GetData(), values[row].GetSize()})) {
       FlatVector::SetNull(text, row, true);
     }
   }
@@ -160,8 +160,15 @@ void CsvColumnReader::Cast(csv::Cursor& cursor, const csv::Fields& fields, duckd
   }
 }
 
-// DuckDB would round 2.6 to an integer, and drop the time of day from a date.
-bool CsvColumnReader::CastLosesDigits(std::string_view text) const {
+// DuckDB would round 2.6 to an integer, drop the time of day from a date, and put 12/05/24 in the
+// year 12.
+bool CsvColumnReader::CastWouldMisread(std::string_view text) const {
+  const LogicalTypeId id = column_.type.id();
+  if (column_.type.IsTemporal() && id != LogicalTypeId::TIME && id != LogicalTypeId::TIME_TZ &&
+      id != LogicalTypeId::TIME_NS && id != LogicalTypeId::INTERVAL) {
+    const size_t year_digits = csv::TrimSpaces(text).find_first_not_of("0123456789");
+    if (year_digits > 0 && year_digits < 4) return true;
+  }
   if (column_.type.id() == LogicalTypeId::DATE) {
     const size_t colon = text.find(':');
     return colon != std::string_view::npos &&

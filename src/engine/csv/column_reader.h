@@ -48,7 +48,7 @@ class CsvColumnReader {
   void CastMisfits(csv::Cursor& cursor, const csv::Fields& fields, const csv::RowList& rows,
                    duckdb::Vector& out);
   void Cast(csv::Cursor& cursor, const csv::Fields& fields, duckdb::Vector& out);
-  bool CastLosesDigits(std::string_view text) const;
+  bool CastWouldMisread(std::string_view text) const;
 
   duckdb::ClientContext& context_;
   const CsvRelation& relation_;

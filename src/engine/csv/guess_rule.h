@@ -6,7 +6,7 @@
 // rests on a guess that no scan would check, and contradict it, so that it is settled.
 namespace lakelet::engine {
 
-// Before optimizing: `DESCRIBE` and `typeof` use a type while binding, and never read the values.
+// Before optimizing: `DESCRIBE` and `typeof`, for example, use a type and never read the values.
 // Also notes the columns that filters use.
 void CheckGuessesUsedInBinding(duckdb::ClientContext& context, duckdb::LogicalOperator& plan);
 
