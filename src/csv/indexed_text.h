@@ -36,6 +36,9 @@ class IndexedText {
   bool TryJoin(std::string_view lead, const Dialect& dialect);
 
   std::string_view Text() const { return {bytes_.get() + begin_, end_ - begin_}; }
+  std::string_view WholeRecords() const {
+    return {bytes_.get() + indexed_begin_, whole_end_ - indexed_begin_};
+  }
   // What follows the last whole record.
   std::string_view Unfinished() const { return {bytes_.get() + whole_end_, end_ - whole_end_}; }
   size_t UnfinishedFields() const { return unfinished_fields_; }

@@ -75,7 +75,7 @@ RangeReader::Range RangeReader::Complete(const Piece& piece, bool guessed, Index
     if (wait) return range;
   }
   unfinished_ = text.Unfinished();
-  unfinished_offset_ += text.Text().size() - unfinished_.size();
+  unfinished_offset_ += text.WholeRecords().size();
   unfinished_when_indexed_ = unfinished_.size();
   if (unfinished_.size() > (piece.is_last ? 0 : max_record_bytes_)) FailUnfinished(piece.is_last);
   if (piece.is_last) input_.CheckUnchanged();

@@ -27,10 +27,10 @@ bool AllEqual(const char* text, const uint32_t* mark, size_t stride, size_t coun
 
 std::optional<Problem> Check(const RecordWalker& record, size_t columns, const Options& options) {
   const size_t count = record.FieldCount();
-  const char* start = record.Field(0).data();
+  const std::string_view start = record.Field(0);
   if (const auto field = record.FaultyField()) {
     return Problem{
-        record.Field(*field).data(), *field, "text follows the closing quote",
+        record.Field(*field), *field, "text follows the closing quote",
         "Double each quote inside a quoted value, or "
         "pass escape='\\' if the file escapes them so, or quote='' if it quotes nothing"};
   }
@@ -67,9 +67,8 @@ void Rows::Split(const IndexedText& text, const Dialect& dialect, size_t columns
           .may_have_escapes = summary.has_escapes};
   count_ = 0;
   if (summary.marks == 0) return;
-  const std::string_view whole(text.Bytes() + text.Marks()[0] + 1, text.Unfinished().data());
   if (summary.faults.empty() && dialect.separator.size() <= 1 &&
-      (!options.ignore_errors || IsUtf8(whole)) && SplitRegular(text, columns)) {
+      (!options.ignore_errors || IsUtf8(text.WholeRecords())) && SplitRegular(text, columns)) {
     return;
   }
 

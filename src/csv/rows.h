@@ -14,8 +14,8 @@ namespace lakelet::csv {
 
 // Something wrong at one place in a file.
 struct Problem {
-  const char* at;  // in the indexed text
-  size_t column;   // of the file
+  std::string_view field;  // in the indexed text
+  size_t column;           // of the file
   std::string what;
   std::string_view way_out;
 };

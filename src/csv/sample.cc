@@ -65,7 +65,7 @@ class Sampler {
       }
     }
     sample_.rows += rows_.Count();
-    sample_.bytes += text_.Text().size() - text_.Unfinished().size();
+    sample_.bytes += text_.WholeRecords().size();
   }
 
   bool HasStrayQuote() const {

@@ -64,17 +64,17 @@ uint64_t Cursor::Order() const {
 }
 
 bool Cursor::IsAllUtf8() {
-  if (!is_all_utf8_) is_all_utf8_ = IsUtf8({text_.Text().data(), text_.Unfinished().data()});
+  if (!is_all_utf8_) is_all_utf8_ = IsUtf8(text_.WholeRecords());
   return *is_all_utf8_;
 }
 
 void Cursor::Reject(size_t column, std::string_view field, std::string what,
                     std::string_view way_out) const {
-  Reject({field.data(), file_->PlaceOf(column).value_or(column), std::move(what), way_out});
+  Reject({field, file_->PlaceOf(column).value_or(column), std::move(what), way_out});
 }
 
 void Cursor::Reject(const Problem& problem) const {
-  file_->Reject(range_.offset + (problem.at - text_.Text().data()), problem);
+  file_->Reject(range_.offset + (problem.field.data() - text_.Text().data()), problem);
 }
 
 std::vector<Evidence> GatherEvidence(const Table& table, size_t threads,

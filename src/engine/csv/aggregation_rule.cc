@@ -3,7 +3,6 @@
 #include <duckdb/catalog/catalog_entry/aggregate_function_catalog_entry.hpp>
 #include <duckdb/function/function_binder.hpp>
 #include <duckdb/optimizer/column_binding_replacer.hpp>
-#include <duckdb/planner/column_binding_map.hpp>
 #include <duckdb/planner/expression/bound_aggregate_expression.hpp>
 #include <duckdb/planner/expression/bound_cast_expression.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
@@ -19,6 +18,7 @@
 
 #include "engine/csv/aggregation.h"
 #include "engine/csv/measure_totals.h"
+#include "engine/csv/scan_pipeline.h"
 
 namespace lakelet::engine {
 namespace {
@@ -41,70 +41,6 @@ size_t IndexOfAdded(std::vector<size_t>& all, size_t item) {
   if (index == all.size()) all.push_back(item);
   return index;
 }
-
-// Filters and projections over a CSV scan, with every expression in terms of the relation's
-// columns.
-class ScanPipeline {
- public:
-  // Returns false if `op` is anything else.
-  bool Absorb(LogicalOperator& op) {
-    if (const CsvScanData* data = CsvScanData::Of(op))
-      return AbsorbScan(op.Cast<duckdb::LogicalGet>(), *data);
-    const bool is_filter = op.type == LogicalOperatorType::LOGICAL_FILTER;
-    if (!is_filter && op.type != LogicalOperatorType::LOGICAL_PROJECTION) return false;
-    if (!Absorb(*op.children[0])) return false;
-    const auto bindings = op.GetColumnBindings();
-    for (size_t i = 0; i < op.expressions.size(); ++i) {
-      Expression inlined = Inline(*op.expressions[i]);
-      if (!inlined) return false;
-      (is_filter ? filters_.emplace_back() : meanings_[bindings[i]]) = std::move(inlined);
-    }
-    return true;
-  }
-
-  // Null if the expression must be left where it is.
-  Expression Inline(const duckdb::Expression& expression) const {
-    if (expression.IsVolatile() || expression.HasParameter()) return nullptr;
-    Expression copy = expression.Copy();
-    size_t size = 0;
-    bool is_known = true;
-    ExpressionIterator::VisitExpressionMutable<BoundColumnRefExpression>(
-        copy, [&](BoundColumnRefExpression& reference, Expression& slot) {
-          const auto meaning = meanings_.find(reference.Binding());
-          is_known &= meaning != meanings_.end();
-          if (is_known) slot = meaning->second->Copy();
-        });
-    ExpressionIterator::EnumerateExpression(copy, [&](duckdb::Expression& /*node*/) { ++size; });
-    // Each projection can double the size of an expression.
-    constexpr size_t kMostNodes = 1000;
-    return is_known && size <= kMostNodes ? std::move(copy) : nullptr;
-  }
-
-  const CsvScanData& Scan() const { return *scan_; }
-  std::vector<Expression>& Filters() { return filters_; }
-  const std::vector<size_t>& Columns() const { return columns_; }
-
- private:
-  bool AbsorbScan(duckdb::LogicalGet& get, const CsvScanData& data) {
-    scan_ = &data;
-    for (size_t column = 0; column < data.relation->Columns().size(); ++column) {
-      if (data.relation->CanRejectRows(column)) return false;
-    }
-    for (size_t i = 0; i < get.GetColumnIds().size(); ++i) {
-      const auto column = data.ColumnOf(get.GetColumnIds()[i].GetPrimaryIndex());
-      if (!column) continue;
-      columns_.push_back(*column);
-      meanings_[ColumnBinding(get.table_index, ProjectionIndex(i))] =
-          make_uniq<BoundReferenceExpression>(data.relation->Columns()[*column].type, *column);
-    }
-    return !get.ordinality_idx.IsValid();
-  }
-
-  const CsvScanData* scan_ = nullptr;
-  duckdb::column_binding_map_t<Expression> meanings_;
-  std::vector<Expression> filters_;
-  std::vector<size_t> columns_;
-};
 
 // Builds, for one aggregate: a projection, over a merging aggregate, over an aggregating scan.
 class Rewrite {
@@ -312,7 +248,7 @@ class Rewrite {
 
   duckdb::Optimizer& optimizer_;
   duckdb::LogicalAggregate& original_;
-  ScanPipeline pipeline_;
+  CsvScanPipeline pipeline_;
   std::shared_ptr<CsvAggregation> plan_ = std::make_shared<CsvAggregation>();
   std::vector<Expression> arguments_;  // one for each measure
   duckdb::TableIndex scan_index_;

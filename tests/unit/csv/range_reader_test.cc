@@ -18,6 +18,22 @@ using Records = std::vector<Record>;
 
 constexpr const char* kFault = "<text after a quote>";
 
+// Moves `at` from an opening quote to just after the closing one. Returns false if there is none.
+bool ReadQuoted(const std::string& text, const Dialect& dialect, size_t& at, std::string& field) {
+  const auto is_special = [&](char byte) {
+    return byte == dialect.quote || byte == dialect.escape;
+  };
+  for (++at; at + 1 < text.size(); ++at) {
+    if (text[at] == dialect.quote && text[at + 1] != dialect.quote) {
+      ++at;
+      return true;
+    }
+    if (is_special(text[at]) && is_special(text[at + 1])) ++at;
+    field += text[at];
+  }
+  return false;
+}
+
 // The oracle: takes a byte at a time, and shares nothing with the scanner. Nothing if a quote stays
 // open.
 std::optional<Records> ReadByBytes(std::string text, const Dialect& dialect) {
@@ -34,16 +50,8 @@ std::optional<Records> ReadByBytes(std::string text, const Dialect& dialect) {
     for (;; at += dialect.separator.size()) {
       std::string& field = record.emplace_back();
       const bool quoted = dialect.quote != 0 && text[at] == dialect.quote;
-      for (at += quoted ? 1 : 0; quoted; ++at) {
-        if (at + 1 >= text.size()) return std::nullopt;
-        const char byte = text[at];
-        const char next = text[at + 1];
-        if (byte == dialect.quote && next != dialect.quote) break;
-        const bool escapes = (byte == dialect.quote || byte == dialect.escape) &&
-                             (next == dialect.quote || next == dialect.escape);
-        field += escapes ? text[++at] : byte;
-      }
-      for (at += quoted ? 1 : 0; !IsLineBreak(text[at]) && !at_separator(); ++at) {
+      if (quoted && !ReadQuoted(text, dialect, at, field)) return std::nullopt;
+      for (; !IsLineBreak(text[at]) && !at_separator(); ++at) {
         is_faulty |= quoted;
         field += text[at];
       }
