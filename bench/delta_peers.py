@@ -57,7 +57,11 @@ def delta_rs_write(table: Path, source: Path) -> Work:
     import pyarrow.dataset
 
     def work() -> Rows:
-        rows = pyarrow.dataset.dataset(source, format=source.suffix[1:]).scanner().to_reader()
+        if source.suffix == ".csv":
+            options = pyarrow.csv.ParseOptions(delimiter=";")
+            rows = pyarrow.csv.open_csv(source, parse_options=options)
+        else:
+            rows = pyarrow.dataset.dataset(source).scanner().to_reader()
         deltalake.write_deltalake(table, rows)
         return []
 

@@ -140,7 +140,7 @@ def load(data: Data) -> Contenders:
     source = measurements(data, 100_000_000)
     spark = [
         "CREATE TEMP VIEW m (city STRING, temp DOUBLE) USING csv "
-        f"OPTIONS (path {quoted(source)}, header true)",
+        f"OPTIONS (path {quoted(source)}, header true, sep ';')",
         "CREATE TABLE {t} USING DELTA AS SELECT * FROM m",
     ]
     return writing(

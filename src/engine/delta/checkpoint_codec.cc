@@ -14,6 +14,9 @@ namespace {
 using duckdb::string_t;
 using duckdb::Vector;
 
+// Small row groups spread over a reader's threads, which reuse their buffers.
+constexpr idx_t kRowGroupActions = 16'384;
+
 // The loose JSON of a value: leaves other than whole numbers and booleans become strings.
 std::string ValueJson(const Value& value) {
   if (value.IsNull()) return "null";
@@ -259,7 +262,7 @@ class FileSink final : public RowSink {
     return [this](DataChunk& rows) {
       if (!rows_) rows_ = format_->NewRowGroup();
       rows_->Append(rows);
-      if (ParquetFormat::IsFull(*rows_)) file_->Write(std::move(rows_));
+      if (rows_->Count() >= kRowGroupActions) file_->Write(std::move(rows_));
     };
   }
 
