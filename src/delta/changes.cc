@@ -1,5 +1,6 @@
 #include "delta/changes.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/error.h"

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <ranges>
 
 #include "base/error.h"
 #include "delta/text.h"
@@ -185,8 +186,8 @@ void MergeProtocol(Protocol& protocol, const Protocol& other) {
 
 void RaiseProtocol(Definition& table) {
   // Listed features go first: a legacy version raised before them would list all that it implies.
-  for (auto feature = kFeatures.rbegin(); feature != kFeatures.rend(); ++feature) {
-    if (Uses(table, *feature)) AddFeature(table.protocol, feature->name);
+  for (const Feature& feature : std::views::reverse(kFeatures)) {
+    if (Uses(table, feature)) AddFeature(table.protocol, feature.name);
   }
   const auto not_null = [](const Field& field) { return !field.nullable; };
   if (AnyField(table.schema, not_null)) AddFeature(table.protocol, "invariants");

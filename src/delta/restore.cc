@@ -1,5 +1,6 @@
 #include "delta/restore.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "delta/deletion_vector.h"
@@ -69,7 +70,7 @@ void StageRestore(Transaction& transaction, const Snapshot& earlier) {
   if (!earlier.definition->Property(property::kMappingMode))
     table.metadata.configuration.erase(std::string(property::kMappingMode));
   KeepIdentityMarks(table, *latest.definition);
-  table.Settle(nullptr);
+  table.Settle(earlier.definition.get());
   transaction.SetDefinition(std::move(table));
   CopyClustering(transaction, earlier);
 

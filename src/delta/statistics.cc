@@ -99,7 +99,7 @@ std::string_view FirstCharacters(std::string_view text, size_t count) {
 }
 
 std::optional<std::string> StringBound(const std::string& text, bool upper) {
-  const std::string prefix(FirstCharacters(text, kStringPrefix));
+  std::string prefix(FirstCharacters(text, kStringPrefix));
   if (!upper || prefix.size() == text.size()) return prefix;
   const std::string_view rest = std::string_view(text).substr(prefix.size());
   if (rest.starts_with(kLastCharacter)) return std::nullopt;

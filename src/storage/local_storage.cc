@@ -1,11 +1,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/uuid.h"
 #include "storage/descriptor.h"
 #include "storage/storage.h"
@@ -160,7 +162,11 @@ class Local final : public Storage {
       sync_file_range(OpenOrThrow(path, O_RDONLY).Number(), 0, 0, SYNC_FILE_RANGE_WRITE);
     }
 #endif
-    for (const std::string& path : paths) SyncToDisk(OpenOrThrow(path, O_RDONLY), path);
+    // Syncs that wait at the same time share one flush of the disk.
+    ParallelFor(paths.size(), std::clamp<size_t>(paths.size() / 16, 1, 16),
+                [&](size_t i, size_t /*worker*/) {
+                  SyncToDisk(OpenOrThrow(paths[i], O_RDONLY), paths[i]);
+                });
   }
 
   bool Delete(const std::string& path) override {

@@ -3,6 +3,7 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timezone
 
 import pyarrow
 import pyarrow.parquet
@@ -124,3 +125,52 @@ def test_load_checks_first_and_skips_what_it_has(lakelet):
     assert "--force" in lakelet.run(*load, status=1).stderr
     lakelet.run("load", "a.parquet", "--into", "sales", "--force")
     assert lakelet.rows("FROM sales ORDER BY 1") == [(1,), (2,), (3,), (4,)]
+
+
+def test_load_takes_int96_for_an_instant(lakelet):
+    rows = pyarrow.table({"s": [{"at": datetime(2020, 1, 1, tzinfo=timezone.utc)}]})
+    pyarrow.parquet.write_table(
+        rows, lakelet.folder / "a.parquet", use_deprecated_int96_timestamps=True
+    )
+    assert lakelet.rows("""SET TimeZone = 'Asia/Tokyo'; CREATE TABLE t (s STRUCT("at" TIMESTAMPTZ));
+        COPY INTO t FROM 'a.parquet' FILEFORMAT = PARQUET""") == [(1, 1, 1, 0)]
+    assert lakelet.rows("SELECT epoch(s.at) FROM t") == [(1577836800,)]
+
+
+def test_statistics_cover_every_row_group(lakelet):
+    lakelet.run(
+        "sql",
+        """CREATE TABLE delta.`t` AS SELECT
+        (150000 - i)::DECIMAL(30,2) AS d, (150000 - i)::DECIMAL(9,1) AS e, 'é' || i AS s,
+        [[], NULL, [NULL], [i]][i % 4 + 1] AS l, CASE WHEN i % 3 > 0 THEN {a: nullif(i, 1)} END AS n
+        FROM range(300000) r(i)""",
+    )
+    add = (lakelet.folder / f"t/_delta_log/{0:020}.json").read_text().splitlines()[-1]
+    assert json.loads(json.loads(add)["add"]["stats"]) == {
+        "numRecords": 300000,
+        "minValues": {"d": -149999, "e": -149999, "s": "é0", "n": {"a": 2}},
+        "maxValues": {"d": 150000, "e": 150000, "s": "é99999", "n": {"a": 299999}},
+        "nullCount": {"d": 0, "e": 0, "s": 0, "l": 75000, "n": {"a": 100001}},
+    }
+
+
+def test_more_partitions_than_open_files_in_little_memory(lakelet):
+    rows = "SELECT i, 'row ' || i AS s, [i] AS l, i % 500 AS p FROM range(300000) r(i)"
+    lakelet.run("sql", f"CREATE TABLE t PARTITIONED BY (p) AS {rows}", "--memory-limit", "100MB")
+    assert lakelet.rows(f"({rows}) EXCEPT ALL FROM t") == []
+    assert lakelet.rows("SELECT numFiles FROM (DESCRIBE DETAIL t)") == [(500,)]
+
+
+def test_filters_and_joins_open_only_the_files_that_they_need(lakelet):
+    lakelet.run(
+        "sql",
+        "CREATE TABLE delta.`t` PARTITIONED BY (p) AS SELECT i, i // 10 p FROM range(30) r(i)",
+    )
+    for file in lakelet.folder.glob("t/p=[02]/*"):
+        file.unlink()
+    for rest in [
+        "WHERE p = 1 AND i = 12",
+        "WHERE i IN (12, 40)",
+        "JOIN (VALUES (12), (12)) v(i) USING (i)",
+    ]:
+        assert lakelet.rows(f"SELECT DISTINCT i FROM delta.`t` {rest}") == [(12,)]

@@ -7,43 +7,28 @@
 #include "delta/schema_changes.h"
 #include "delta/text.h"
 #include "engine/delta/handlers.h"
+#include "engine/delta/parquet_schema.h"
 #include "engine/delta/table_writer.h"
 #include "engine/delta/types.h"
-#include "parquet/footer.h"
 #include "storage/find_files.h"
 
 namespace lakelet::engine {
 namespace {
 
-// Gives `field` the kinds of timestamp that the file has, and refuses what Delta cannot read in
-// place.
-void MatchStored(delta::Field& field, const parquet::Field& stored, const parquet::Schema& schema,
-                 const std::string& path) {
-  const parquet::Type& type = stored.type;
-  const bool int96 =
-      !stored.IsNested() && schema.columns.at(stored.column).physical == parquet::Physical::kInt96;
-  if (int96) field.type.id = delta::TypeId::kTimestamp;
-  if (type.is_unsigned || type.kind == parquet::Kind::kUuid || type.kind == parquet::Kind::kNull ||
-      (type.kind == parquet::Kind::kTimestamp && type.scale > 6 && !int96) ||
-      (type.kind == parquet::Kind::kFloat && type.width < 32)) {
-    throw Error(ErrorKind::kUnsupported,
-                "In '{}' the column '{}' is {}, which Delta readers lack. Use lakelet load, which "
-                "rewrites the files",
-                path, stored.name, parquet::StoredTypeName(stored));
+void CheckReadableInPlace(const parquet::Footer& footer) {
+  for (const parquet::Column& column : footer.schema->columns) {
+    const parquet::Type& type = column.type;
+    const bool nanoseconds = type.kind == parquet::Kind::kTimestamp && type.scale > 6 &&
+                             column.physical != parquet::Physical::kInt96;
+    if (type.is_unsigned || nanoseconds || type.kind == parquet::Kind::kUuid ||
+        type.kind == parquet::Kind::kNull ||
+        (type.kind == parquet::Kind::kFloat && type.width < 32)) {
+      throw Error(ErrorKind::kUnsupported,
+                  "In '{}' the column '{}' is {}, which Delta readers lack. Use lakelet load, "
+                  "which rewrites the files",
+                  footer.path, column.path, parquet::StoredTypeName(type));
+    }
   }
-  for (size_t i = 0; i < std::min(field.type.fields.size(), stored.children.size()); ++i) {
-    MatchStored(field.type.fields[i], stored.children[i], schema, path);
-  }
-}
-
-std::vector<delta::Field> ColumnsOfFile(const Queries& queries, const parquet::Footer& footer) {
-  std::vector<delta::Field> fields;
-  for (const NamedType& column : queries.Describe(Select({}, ReadParquet(footer.path)))) {
-    fields.push_back(delta::PlainField(column.name, ToDeltaType(column.type, column.name)));
-    MatchStored(fields.back(), footer.schema->fields.at(fields.size() - 1), *footer.schema,
-                footer.path);
-  }
-  return fields;
 }
 
 // Whether two types agree in every field that both have.
@@ -133,7 +118,8 @@ Outcome Run(const Queries& queries, const Target& target, const command::Convert
     if (!file.error.empty()) throw Error(ErrorKind::kNotFound, "{}", file.error);
     const parquet::Footer footer = footers.Read(*storage.Open(file.path));
     if (std::exchange(last, footer.schema) == footer.schema) continue;
-    for (const delta::Field& column : ColumnsOfFile(queries, footer)) {
+    CheckReadableInPlace(footer);
+    for (const delta::Field& column : SchemaOfFile(queries, footer).fields) {
       const delta::Field* known = delta::FindField(definition.schema, {column.name});
       if (known != nullptr && !SameLeaves(known->type, column.type)) {
         throw Error(ErrorKind::kInvalidData,

@@ -3,10 +3,12 @@
 #include <filesystem>
 
 #include "delta/loaded_files.h"
+#include "delta/paths.h"
 #include "delta/schema_changes.h"
 #include "delta/text.h"
 #include "engine/delta/assignments.h"
 #include "engine/delta/handlers.h"
+#include "engine/delta/parquet_schema.h"
 #include "engine/delta/table_writer.h"
 #include "engine/delta/types.h"
 #include "storage/find_files.h"
@@ -129,8 +131,25 @@ class Loader {
     return types;
   }
 
+  // Reads a file with INT96 timestamps as a table's own would be read. Null for any other file.
+  Relation Int96Reader(const std::string& path) const {
+    const parquet::Footer footer =
+        parquet::FooterReader().Read(*storage::LocalStorage().Open(path));
+    if (std::ranges::count(footer.schema->columns, parquet::Physical::kInt96,
+                           &parquet::Column::physical) == 0)
+      return nullptr;
+    const auto file = std::make_shared<delta::DataFile>(
+        delta::DataFile{.path = delta::AbsoluteUri(delta::CanonicalRoot(path))});
+    return ScanRelation({.root = path,
+                         .definition = std::make_shared<delta::Definition>(
+                             delta::Definition{.schema = SchemaOfFile(queries_, footer)}),
+                         .files = std::make_shared<delta::Files>(1, file)},
+                        "file");
+  }
+
   Relation Reader(const std::string& path, duckdb::child_list_t<Value> text_columns) const {
     const std::string format = FormatOf(path);
+    if (Relation scan = format == "parquet" ? Int96Reader(path) : nullptr) return scan;
     Exprs arguments = ListOf(Constant(storage::EscapeGlob(path)),
                              Named("hive_partitioning", Constant(Value(false))));
     for (const auto& [name, value] : copy_.format_options) {

@@ -147,7 +147,7 @@ Outcome WriteOrCreate(const Queries& queries, const Target& target,
   if (!target.name.empty() && !target.entry) {
     entry = lakehouse.Names().NewEntry(
         target.name, location ? catalog::Kind::kExternalTable : catalog::Kind::kManagedTable);
-    if (location) entry->location = delta::CanonicalRoot(*location);
+    if (location) entry->location = lakehouse.Open(*location)->Root();
     // DROP would delete a managed table's files from under the other name.
     if (location &&
         entry->location.starts_with(delta::CanonicalRoot(lakehouse.Names().Home()) + "/tables/")) {
@@ -159,7 +159,7 @@ Outcome WriteOrCreate(const Queries& queries, const Target& target,
   }
   const std::shared_ptr<delta::Table> table =
       entry ? lakehouse.Open(entry->location) : OpenTable(context, target);
-  if (location && table->Root() != delta::CanonicalRoot(*location)) {
+  if (location && table->Root() != lakehouse.Open(*location)->Root()) {
     throw Error(ErrorKind::kQuery, "[DELTA_TABLE_LOCATION_MISMATCH] {} is at '{}', not at '{}'",
                 target.Text(), table->Root(), *location);
   }

@@ -22,6 +22,10 @@ constexpr size_t kOpenFiles = 100;
 constexpr int64_t kDefaultFileBytes = int64_t{128} << 20;
 constexpr size_t kLongestFolderName = 255;
 
+// Handing a partition its rows has a fixed cost, so a thread first gathers enough for each.
+constexpr size_t kRowsPerAppend = 256;
+constexpr size_t kStagedBytes = size_t{16} << 20;
+
 // The ids of a struct's fields as the Parquet writer takes them. Null if it has none.
 Value FieldIds(const std::vector<const delta::Field*>& fields, std::optional<int32_t> own = {}) {
   duckdb::child_list_t<Value> ids;
@@ -69,6 +73,8 @@ class FileWriter::Local {
  public:
   std::unordered_map<std::string, Buffer> buffers;  // by the sort key of the partition's values
   duckdb::ColumnDataAppendState append;             // for a table without partitions
+  DataChunk staged;              // rows that are not yet in their partitions' buffers
+  std::vector<Buffer*> touched;  // those that select some of them
 };
 
 struct FileWriter::OpenFile {
@@ -180,26 +186,41 @@ void FileWriter::Route(Local& local, DataChunk& rows, DataChunk& stored) {
   duckdb::CreateSortKeyHelpers::CreateSortKey(
       values, duckdb::vector<duckdb::OrderModifiers>(values.data.size(), order), keys);
 
-  std::vector<Buffer*> touched;
+  if (local.staged.data.empty()) local.staged.Initialize(context_, stored_types_, rows.size());
+  const idx_t first = local.staged.size();
+  local.staged.Append(stored, duckdb::VectorAppendMode::ALLOW_RESIZE);
   std::string key;
   Buffer* buffer = nullptr;
   for (const auto& row : keys.Values<duckdb::string_t>()) {
     const std::string_view next(row.GetValue().GetData(), row.GetValue().GetSize());
-    if (buffer == nullptr || next != key) buffer = &local.buffers[key = next];
+    if (buffer == nullptr || next != key) {
+      key = next;
+      buffer = &local.buffers[key];
+    }
     if (buffer->partition == nullptr) buffer->partition = &PartitionOf(rows, row.GetIndex());
-    if (buffer->selection.empty()) touched.push_back(buffer);
-    buffer->selection.push_back(static_cast<duckdb::sel_t>(row.GetIndex()));
+    if (buffer->selection.empty()) local.touched.push_back(buffer);
+    buffer->selection.push_back(static_cast<duckdb::sel_t>(first + row.GetIndex()));
   }
-  for (Buffer* each : touched) {
-    DataChunk slice;
-    slice.InitializeEmpty(stored_types_);
-    const size_t count = each->selection.size();
-    slice.Slice(stored, duckdb::SelectionVector(each->selection.data(), count), count);
-    if (!each->rows) each->rows = format_->NewRowGroup();
-    each->rows->Append(slice);
-    each->selection.clear();
-    if (ParquetFormat::IsFull(*each->rows)) Write(*each->partition, std::move(each->rows));
+  if (local.staged.size() >= local.touched.size() * kRowsPerAppend ||
+      local.staged.GetAllocationSize() >= kStagedBytes) {
+    Distribute(local);
   }
+}
+
+void FileWriter::Distribute(Local& local) {
+  for (Buffer* buffer : std::exchange(local.touched, {})) {
+    for (size_t done = 0; done < buffer->selection.size(); done += STANDARD_VECTOR_SIZE) {
+      const size_t count = std::min<size_t>(STANDARD_VECTOR_SIZE, buffer->selection.size() - done);
+      DataChunk slice;
+      slice.InitializeEmpty(stored_types_);
+      slice.Slice(local.staged, duckdb::SelectionVector(&buffer->selection[done], count), count);
+      if (!buffer->rows) buffer->rows = format_->NewRowGroup();
+      buffer->rows->Append(slice);
+    }
+    buffer->selection.clear();
+    if (ParquetFormat::IsFull(*buffer->rows)) Write(*buffer->partition, std::move(buffer->rows));
+  }
+  local.staged.Destroy();
 }
 
 std::string FileWriter::NewPath(const Partition& partition) const {
@@ -260,6 +281,7 @@ void FileWriter::Close(OpenFile& file) {
 void FileWriter::EndQuery() {
   for (const std::unique_ptr<Local>& local : std::exchange(locals_, {})) {
     local->append.current_chunk_state.handles.clear();
+    Distribute(*local);
     for (auto& [key, buffer] : local->buffers) {
       if (!buffer.rows) continue;
       RowGroup& waiting = buffer.partition->waiting;

@@ -53,6 +53,7 @@ class FileWriter {
 
   Partition& PartitionOf(DataChunk& rows, idx_t row);
   void Route(Local& local, DataChunk& rows, DataChunk& stored);
+  void Distribute(Local& local);
   void Write(Partition& partition, RowGroup rows);
   std::string NewPath(const Partition& partition) const;
   void Retire(std::shared_ptr<OpenFile>& file);

@@ -51,7 +51,7 @@ catalog::Catalog& Lakehouse::WritableNames(ClientContext& context) {
 }
 
 std::shared_ptr<delta::Table> Lakehouse::Open(const std::string& location) {
-  std::string root = delta::CanonicalRoot(location);
+  std::string root = delta::CanonicalRoot(duckdb::FileSystem::ExpandPath(location, nullptr));
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(recent_, root, &delta::Table::Root);
   if (found != recent_.end()) {

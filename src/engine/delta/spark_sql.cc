@@ -219,6 +219,8 @@ std::string ToSparkSql(const ParsedExpression& expression, std::string_view owne
 
 Expr FromSparkSql(const std::string& sql, std::string_view owner) {
   Expr expression = Parse(sql, owner);
+  // A suffix such as that of 0.1F parses as an alias. Only L leaves the number as it is.
+  if (expression->HasAlias() && expression->GetAlias() != "L") throw Refusal(owner, sql);
   Sql(*expression, owner);
   Adapt(expression, owner);
   return expression;
