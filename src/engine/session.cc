@@ -1,6 +1,5 @@
 #include "engine/session.h"
 
-#include "engine/delta/catalog_adapter.h"
 #include "engine/internal/database_impl.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/script.h"
@@ -48,7 +47,6 @@ Session::Session(const Database& database, SessionOptions options) {
     config.enable_progress_bar = options.track_progress;
     config.print_progress_bar = false;
     SessionState::Attach(impl_->Context(), database.Options(), std::move(options));
-    UseDefaultSchema(impl_->Context());
   });
 }
 

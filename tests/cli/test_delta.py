@@ -116,6 +116,11 @@ def test_load_checks_first_and_skips_what_it_has(lakelet):
     assert "b's [1].parquet" in refusal
     assert "'qty'" in refusal
 
+    land("b's [1].parquet", ["3"], "string")
+    assert "'qty' is VARCHAR" in lakelet.run(*load, status=1).stderr
+    (lakelet.folder / "empty.csv").touch()
+    assert "is empty" in lakelet.run("load", "empty.csv", "--into", "sales", status=1).stderr
+
     land("b's [1].parquet", [3], "int64")
     (lakelet.folder / "a.parquet").touch()
     assert lakelet.json(*load) == [{"rows": 1, "loaded_files": 1, "skipped_files": 1}]
@@ -174,3 +179,13 @@ def test_filters_and_joins_open_only_the_files_that_they_need(lakelet):
         "JOIN (VALUES (12), (12)) v(i) USING (i)",
     ]:
         assert lakelet.rows(f"SELECT DISTINCT i FROM delta.`t` {rest}") == [(12,)]
+
+
+def test_a_checkpoint_matches_its_pointer_and_keeps_null_partitions(lakelet):
+    create = "CREATE TABLE delta.`t` (n INT, p TEXT) PARTITIONED BY (p);"
+    lakelet.run("sql", create + "INSERT OVERWRITE delta.`t` VALUES (1, NULL);" * 10)
+    log = lakelet.folder / "t/_delta_log"
+    actions = pyarrow.parquet.read_table(log / f"{10:020}.checkpoint.parquet").to_pylist()
+    assert json.loads((log / "_last_checkpoint").read_text())["size"] == len(actions) == 12
+    assert all(sum(part is not None for part in row.values()) == 1 for row in actions)
+    assert actions[-1]["add"]["partitionValues"] == [("p", None)]

@@ -108,3 +108,8 @@ def test_an_unknown_writer_feature_blocks_only_writes(lakelet, corpus):
     table = f"delta.`{unpack(corpus, 'collations-table', lakelet.folder)}/delta`"
     assert lakelet.rows(f"FROM {table}") == []
     assert "collations" in lakelet.error(f"DELETE FROM {table}")
+
+
+def test_missing_statistics_of_a_not_null_field_skip_nothing(lakelet, corpus):
+    folder = unpack(corpus, "table_with_null_stats_in_notnull_struct", lakelet.folder)
+    assert lakelet.rows(f"SELECT s.l FROM delta.`{folder}/delta` WHERE s.l > 10") == [(20,)]

@@ -11,7 +11,7 @@ namespace lakelet::engine {
 // Attaches `main` and `delta`, and reads no file.
 void RegisterCatalogs(duckdb::DatabaseInstance& database, const std::string& home);
 
-// Makes `main.default` a new session's current schema.
+// Makes `main.default` a session's current schema.
 void UseDefaultSchema(duckdb::ClientContext& context);
 
 // Attaches and detaches catalogs until DuckDB has those that the home folder has.

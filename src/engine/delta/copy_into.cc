@@ -28,6 +28,22 @@ constexpr auto kReaderOptions =
                                                              {"encoding", "encoding"},
                                                              {"comment", "comment"}});
 
+// Parquet declares its types, so there text for a number, or the reverse, is a mistake.
+void CheckSameKind(const NamedType& stored, const delta::Field& column) {
+  const auto kind = [](const LogicalType& type) {
+    if (type.IsNumeric()) return LogicalTypeId::DOUBLE;
+    return type.IsTemporal() ? LogicalTypeId::TIMESTAMP : type.id();
+  };
+  const LogicalType wanted = ToDuckDbType(column.type);
+  if (stored.type.id() != LogicalTypeId::SQLNULL && wanted.id() != LogicalTypeId::VARIANT &&
+      kind(ToDuckDbType(ToDeltaType(stored.type, stored.name))) != kind(wanted)) {
+    throw Error(
+        ErrorKind::kInvalidData,
+        "Its column '{}' is {}, but the table's is {}. To convert it, use INSERT INTO ... SELECT",
+        stored.name, stored.type.ToString(), wanted.ToString());
+  }
+}
+
 class Loader {
  public:
   Loader(const Queries& queries, const command::CopyInto& copy)
@@ -60,6 +76,10 @@ class Loader {
     for (const storage::FoundFile& file :
          storage::FindFiles(patterns, [](std::string_view /*name*/) { return true; })) {
       if (!file.error.empty()) throw Error(ErrorKind::kNotFound, "{}", file.error);
+      if (storage::LocalStorage().Open(file.path)->Size() == 0) {
+        throw Error(ErrorKind::kInvalidData, "'{}' is empty. Remove it, or wait for its writer",
+                    file.path);
+      }
       paths_.push_back(file.path);
     }
   }
@@ -80,7 +100,10 @@ class Loader {
       Define(writer, fresh, schemas);
       std::vector<RowMapping> mappings;
       for (size_t i = 0; i < fresh.size(); ++i)
-        InFile(fresh[i], [&] { mappings.push_back(Match(writer.Definition(), schemas[i])); });
+        InFile(fresh[i], [&] {
+          mappings.push_back(
+              Match(writer.Definition(), schemas[i], FormatOf(fresh[i]) == "parquet"));
+        });
       for (size_t i = 0; i < fresh.size(); ++i) {
         Query query = Select({}, Reader(fresh[i], TextColumns(writer.Definition(), schemas[i])));
         InFile(fresh[i], [&] {
@@ -194,12 +217,13 @@ class Loader {
       writer.Redefine(std::move(table));
   }
 
-  RowMapping Match(const delta::Definition& table, const Columns& file) const {
+  RowMapping Match(const delta::Definition& table, const Columns& file, bool typed) const {
     std::vector<std::string> names;
     for (const NamedType& column : file) names.push_back(column.name);
     RowMapping mapping{.sources = MatchColumns(table, names), .exact = true};
     for (size_t i = 0; i < mapping.sources.size(); ++i) {
       const delta::Field& column = table.schema.fields[i];
+      if (mapping.sources[i] && typed) CheckSameKind(file[*mapping.sources[i]], column);
       if (!mapping.sources[i] && !evolve_ && !IsComputed(column) &&
           !column.metadata.contains(delta::key::kDefault)) {
         throw Error(

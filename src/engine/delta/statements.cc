@@ -1,5 +1,7 @@
 #include "engine/delta/statements.h"
 
+#include <duckdb/catalog/catalog_search_path.hpp>
+#include <duckdb/main/client_data.hpp>
 #include <duckdb/parser/query_node/insert_query_node.hpp>
 #include <duckdb/parser/statement/create_statement.hpp>
 #include <duckdb/parser/statement/delete_statement.hpp>
@@ -228,6 +230,8 @@ void RegisterDelta(duckdb::DatabaseInstance& database, const std::string& home) 
 
 Statement RunOwnStatement(ClientContext& context, duckdb::SQLStatement& statement,
                           BoundParameters& parameters, std::optional<uint64_t>& changed_rows) {
+  // A new session has no schema set, and neither has one after RESET search_path.
+  if (context.client_data->catalog_search_path->GetSetPaths().empty()) UseDefaultSchema(context);
   if (NamesCatalogs(statement)) SyncCatalogs(context);
   const Queries queries(context, statement, parameters);
 

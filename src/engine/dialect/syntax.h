@@ -46,7 +46,7 @@ class Syntax {
 
 // How a rule's match becomes a value, for ParsedGrammar.
 template <class T>
-duckdb::grammar_transform_process_function_t Builder(std::function<T(const Syntax&)> build) {
+duckdb::grammar_transform_process_function_t Builder(const std::function<T(const Syntax&)>& build) {
   return [build](duckdb::PEGTransformer& transformer, duckdb::ParseResult& node) {
     return transformer.MakeProcess<duckdb::FinalizeTransformProcess>(
         transformer, node, [build](duckdb::PEGTransformer& inner, duckdb::ParseResult& match) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/internal/adapters.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/session_state.h"
 #include "engine/internal/submit.h"
@@ -34,6 +35,7 @@ class AdapterTest : public testing::Test {
     duckdb::ExtensionLoader(*database_.instance, "test")
         .RegisterFunction(duckdb::TableFunction("broken", {duckdb::LogicalType::BOOLEAN},
                                                 kGuarded<Scan>, kGuarded<Bind>));
+    RegisterAdapters(*connection_.context->db, {});
     SessionState::Attach(*connection_.context, {},
                          {.on_notice = [this](auto notice) { notices_.emplace_back(notice); }});
   }

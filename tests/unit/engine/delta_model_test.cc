@@ -45,7 +45,8 @@ class DeltaModelTest : public testing::TestWithParam<const char*> {
                            AnyOf(column.values));
       case 2:
         return fmt::format("id BETWEEN {0} AND {0} + 5", Below(next_id_ + 1));
-      case 3:
+      case 3:  // statistics cannot answer this one
+        return fmt::format("length({}::TEXT) % 2 = {}", column.name, Below(2));
       case 4:
         return fmt::format("{} {} {}", column.name, AnyOf({"=", "<>", "<", "<=", ">", ">="}),
                            AnyOf(column.values));
