@@ -5,6 +5,7 @@
 
 #include "contract/odcs.h"
 #include "contract/type_rules.h"
+#include "parquet/meaning.h"
 
 namespace lakelet::contract {
 namespace {
@@ -39,7 +40,7 @@ void WriteTypes(YAML::Emitter& out, const Field& field, bool is_text) {
   }
   if (!is_text && kind != Kind::kStruct && kind != Kind::kList && kind != Kind::kNull) {
     // The name of a field inside a map can make a spelling that does not read back.
-    const std::string name = StoredTypeName(field);
+    const std::string name = field.type.is_utc ? StoredTypeName(field) : MeantTypeName(field);
     const std::optional<TypeRule> rule = PhysicalTypeRule(name);
     out << "physicalType" << (rule && rule->accepts(field) ? name : StoredTypeName(field.type));
   }

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "base/limits.h"
+#include "parquet/meaning.h"
 
 namespace lakelet::contract {
 namespace {
@@ -170,6 +171,9 @@ std::optional<TypePattern> Parse(std::string_view text, int depth) {
   if (name == "dictionary") return FromName(arguments[0].substr(arguments[0].find('=') + 1));
   std::optional<TypePattern> pattern = FromName(std::string(name).append(after));
   if (pattern && !ReadArguments(arguments, *pattern, depth)) return std::nullopt;
+  if (pattern && name == "duration") {
+    pattern->duration = std::string("duration[").append(arguments[0]).append("]");
+  }
   return pattern;
 }
 
@@ -187,6 +191,8 @@ bool TypePattern::Matches(const parquet::Field& field) const {
   if (fixes_width && found.width != type.width) return false;
   if (fixes_scale && found.scale != type.scale) return false;
   if (fixes_zone && found.is_utc != type.is_utc) return false;
+  const std::string_view unit = DurationName(field);
+  if (!duration.empty() && !unit.empty() && unit != duration) return false;
   if (children.empty()) return true;
   if (type.kind != kStruct) {
     return std::ranges::equal(children, field.children, &TypePattern::Matches);

@@ -16,6 +16,7 @@ struct TypePattern {
   bool fixes_scale = false;
   bool fixes_zone = false;
   std::optional<int> length;          // of VARCHAR(n), which Parquet does not store
+  std::string duration;               // such as "duration[s]", whose unit only Arrow stores
   std::string name;                   // as a field of a struct
   std::vector<TypePattern> children;  // if empty, any will do
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "contract/type_pattern.h"
+#include "parquet/meaning.h"
 
 namespace lakelet::contract {
 namespace {
@@ -116,13 +117,15 @@ TypeRule TimeZoneRule(bool has_zone) {
 }
 
 TypeRule SameTypeRule(const Field& field) {
-  const std::string name = StoredTypeName(field);
   return {.name = "type",
-          .expected = name,
+          .expected = DurationName(field).empty() && field.type.kind != Kind::kMap
+                          ? StoredTypeName(field)
+                          : MeantTypeName(field),
           .accepts =
-              [type = field.type, name](const Field& other) {
-                return other.type == type &&
-                       (type.kind != Kind::kMap || StoredTypeName(other) == name);
+              [field](const Field& other) {
+                if (other.type != field.type) return false;
+                if (field.type.kind == Kind::kStruct || field.type.kind == Kind::kList) return true;
+                return StoredTypeName(other) == StoredTypeName(field) && !UnitsDiffer(field, other);
               },
           .text_reads_as = UnlessNested(field.type)};
 }

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "operations/inspect.h"
+#include "parquet/meaning.h"
 
 namespace lakelet::operations {
 namespace {
@@ -12,7 +13,7 @@ using parquet::Field;
 
 std::string KeyOf(const parquet::Schema& schema) {
   std::string key;
-  for (const Field& field : schema.fields) key += field.name + '\0' + StoredTypeName(field) + '\0';
+  for (const Field& field : schema.fields) key += field.name + '\0' + MeantTypeName(field) + '\0';
   return key;
 }
 
@@ -26,7 +27,7 @@ void AddDifferences(const std::vector<Field>& usual, const std::vector<Field>& o
     const std::string name = prefix + field.name;
     const auto match = unmatched.extract(field.name);
     if (match.empty()) {
-      differences.push_back(fmt::format("adds {} {}", name, StoredTypeName(field)));
+      differences.push_back(fmt::format("adds {} {}", name, MeantTypeName(field)));
       continue;
     }
     const Field& same = *match.mapped();
@@ -34,9 +35,9 @@ void AddDifferences(const std::vector<Field>& usual, const std::vector<Field>& o
     previous = &same;
     if (same.type.kind == parquet::Kind::kStruct && field.type == same.type) {
       AddDifferences(same.children, field.children, name + '.', differences);
-    } else if (StoredTypeName(field) != StoredTypeName(same)) {
+    } else if (MeantTypeName(field) != MeantTypeName(same)) {
       differences.push_back(
-          fmt::format("has {} as {}, not {}", name, StoredTypeName(field), StoredTypeName(same)));
+          fmt::format("has {} as {}, not {}", name, MeantTypeName(field), MeantTypeName(same)));
     }
   }
   for (const Field& field : usual) {

@@ -174,6 +174,24 @@ def test_groups_many_files_by_schema(lakelet):
     assert "files: 4\nrows: 5\nrow groups: 4\n" in text
 
 
+def test_groups_differ_by_meaning_and_not_by_layout(lakelet):
+    def table(unit, zone, text):
+        waits = pa.array([[1]], pa.list_(pa.duration(unit)))
+        return {"w": waits, "t": pa.array([1], pa.timestamp("us", zone)), "s": text}
+
+    write(lakelet, "1.parquet", table("s", "UTC", ["a"]))
+    large = table("s", "UTC", pa.array(["a"], pa.large_string()))
+    write(lakelet, "2.parquet", large, use_compliant_nested_type=False)
+    write(lakelet, "3.parquet", table("ms", "Asia/Tokyo", pa.array(["a"]).dictionary_encode()))
+    text = lakelet.run("inspect", "*.parquet").stdout
+    assert "schema 1: 2 files" in text
+    assert (
+        "  has w as list<duration[ms]>, not list<duration[s]>\n"
+        "  has t as timestamp[us, tz=Asia/Tokyo], not timestamp[us, tz=UTC]\n"
+        "  in 3.parquet\n"
+    ) in text
+
+
 def test_describes_a_csv_file_by_all_its_rows(lakelet):
     (lakelet.folder / "a.csv").write_text("id;v\n" + "1;7\n" * 50_000 + "2;B12\n")
     text = lakelet.run("inspect", "a.csv").stdout

@@ -30,6 +30,7 @@ def write_both_orders(lakelet, one, other):
         ([Decimal("100.1")], [Decimal("2.345")], ["100.100", "2.345"]),
         ([7], [Decimal("2.5")], ["2.5", "7.0"]),
         ([None], ["a"], ["a", None]),
+        (pa.array([1], pa.duration("s")), pa.array([2], pa.duration("s")), ["1", "2"]),
         ([[1]], [[2.6]], ["[1.0]", "[2.6]"]),
         ([{"a": 1}], [{"a": 2.6, "b": 3}], ["{'a': 1.0, 'b': NULL}", "{'a': 2.6, 'b': 3}"]),
         (
@@ -55,6 +56,8 @@ def test_types_widen_without_loss(lakelet, one, other, expected):
         ([True], [2]),
         ([{"a": 1}], [1]),
         (pa.array([1], pa.timestamp("us")), pa.array([1], pa.timestamp("us", "UTC"))),
+        (pa.array([1], pa.duration("s")), pa.array([1000], pa.duration("ms"))),
+        ([[dt.timedelta(1)]], pa.array([[1]], pa.large_list(pa.duration("ns")))),
     ],
 )
 def test_what_cannot_widen_names_the_file_and_column(lakelet, one, other):

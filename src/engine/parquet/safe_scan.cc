@@ -9,6 +9,7 @@
 #include "engine/internal/errors.h"
 #include "engine/parquet/widening.h"
 #include "parquet/footer.h"
+#include "parquet/meaning.h"
 
 namespace lakelet::engine {
 namespace {
@@ -19,25 +20,53 @@ using duckdb::LogicalType;
 // The same in every database of the process.
 std::atomic<duckdb::table_function_bind_t> duckdb_bind;
 
+// DuckDB reads a duration as a bare integer, so it would put seconds beside milliseconds.
+void RefuseMixedUnits(const duckdb::vector<duckdb::OpenFileInfo>& files,
+                      const std::vector<parquet::Durations>& durations) {
+  duckdb::case_insensitive_map_t<std::pair<size_t, std::string>> firsts;  // a file, and its unit
+  for (size_t file = 0; file < files.size(); ++file) {
+    for (const auto& [column, unit] : durations[file]) {
+      const auto& [first_file, first_unit] = firsts.try_emplace(column, file, unit).first->second;
+      if (unit == first_unit) continue;
+      throw Error(ErrorKind::kInvalidData,
+                  "The column '{}' is {} in '{}', but {} in '{}', and a query sees only the "
+                  "numbers. `lakelet inspect` shows which files differ. Read them apart",
+                  column, unit, files[file].path, first_unit, files[first_file].path);
+    }
+  }
+}
+
 // Our reader compares schemas far faster than DuckDB's would, so files that agree cost little.
+// Throws for a difference that DuckDB cannot see.
 bool SchemasMayDiffer(const duckdb::vector<duckdb::OpenFileInfo>& files, size_t threads) {
-  std::vector<parquet::FooterReader> readers(threads);
-  std::vector<std::string> firsts(threads);  // the first schema that each thread met
+  struct Worker {
+    parquet::FooterReader reader;
+    std::string first_schema;
+    std::shared_ptr<const parquet::Schema> last_schema;
+  };
+  std::vector<Worker> workers(threads);
+  std::vector<parquet::Durations> durations(files.size());
   std::atomic<bool> may_differ = false;
-  ParallelFor(files.size(), threads, [&](size_t index, size_t worker) {
-    if (may_differ) return;
+  ParallelFor(files.size(), threads, [&](size_t index, size_t number) {
+    Worker& worker = workers[number];
     try {
       const parquet::Footer footer =
-          readers[worker].Read(*storage::LocalStorage().Open(files[index].path));
-      if (firsts[worker].empty()) firsts[worker] = footer.encoded_schema;
-      if (firsts[worker] != footer.encoded_schema) may_differ = true;
+          worker.reader.Read(*storage::LocalStorage().Open(files[index].path));
+      if (std::exchange(worker.last_schema, footer.schema) == footer.schema) return;
+      if (worker.first_schema.empty()) worker.first_schema = footer.encoded_schema;
+      if (worker.first_schema != footer.encoded_schema) may_differ = true;
+      for (const parquet::Field& field : footer.schema->fields) {
+        AddDurations(field, field.name, durations[index]);
+      }
     } catch (const Error& error) {
       // A broken file is for the scan to report, and only if no filter on partitions leaves it out.
       if (error.Kind() != ErrorKind::kInvalidData) may_differ = true;
     }
   });
-  std::erase(firsts, "");
-  return may_differ || std::ranges::adjacent_find(firsts, std::not_equal_to()) != firsts.end();
+  RefuseMixedUnits(files, durations);
+  std::erase_if(workers, [](const Worker& worker) { return worker.first_schema.empty(); });
+  return may_differ || std::ranges::adjacent_find(workers, std::not_equal_to(),
+                                                  &Worker::first_schema) != workers.end();
 }
 
 class DriftAwareReader : public duckdb::MultiFileReader {
