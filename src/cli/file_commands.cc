@@ -10,11 +10,17 @@ constexpr size_t kOutputBytes = 64 << 10;
 
 }  // namespace
 
-operations::FileHost FileHostOf(Program& program) {
+void AddCsvOption(const Command& command, std::vector<std::string>& settings) {
+  command.Add("--csv", settings, "An option of read_csv, such as null_padding=true. Repeatable")
+      .ValueName("NAME=VALUE");
+}
+
+operations::FileHost FileHostOf(Program& program, const std::vector<std::string>& csv_settings) {
   return {.database = [&program]() -> const engine::Database& { return program.Database(); },
           .threads = program.Threads(),
           .on_notice = WriteMessage,
-          .throw_if_stopped = ThrowIfStopped};
+          .throw_if_stopped = ThrowIfStopped,
+          .csv = operations::CsvOptions(csv_settings)};
 }
 
 void PrintFileReport(const Program& program, const std::vector<render::Column>& columns,

@@ -69,11 +69,11 @@ class Checker {
                      .outcome = Outcome::kUndecided,
                      .found = "a CSV file has no footer"});
     }
-    const parquet::Schema schema = GuessCsvSchema(worker_.Session(), file_.path);
+    const parquet::Schema schema = DescribeCsv(worker_.Session(), file_.path, worker_.Csv()).schema;
     const contract::Plan plan = MakePlan(contract, options_.policy, schema, /*is_text=*/true);
     for (const Finding& finding : plan.findings) Record(finding);
 
-    const std::string from = CsvRows(file_.path, schema, plan.measures);
+    const std::string from = CsvRows(file_.path, worker_.Csv(), schema, plan.measures);
     std::vector<Question> questions;
     for (const Measure& measure : plan.measures) {
       questions.push_back({.measure = &measure, .from = from});
@@ -130,12 +130,17 @@ contract::Contract LoadContract(const ContractSource& source, const FileHost& ho
   if (source.like.empty()) return {};
   FileWorker worker(host);
   if (!IsCsv(source.like)) return contract::ContractLike(*worker.ReadFooter(source.like).schema);
-  return contract::ContractLike(DescribeCsv(worker.Session(), source.like).schema);
+  return contract::ContractLike(DescribeCsv(worker.Session(), source.like, host.csv).schema);
 }
 
 std::vector<FileCheck> Check(std::span<const std::string> patterns,
                              const contract::Contract& contract, const CheckOptions& options,
                              const FileHost& host) {
+  for (const char* option : {"types", "dtypes", "column_types", "columns"}) {
+    if (!host.csv.Has(option)) continue;
+    throw Error(ErrorKind::kUsage, "A check takes types from its contract, not from --csv {}",
+                option);
+  }
   const std::vector<storage::FoundFile> found = FindDataFiles(patterns);
   std::vector<FileCheck> files(found.size());
   for (size_t index = 0; index < files.size(); ++index) files[index].path = found[index].path;

@@ -9,6 +9,7 @@
 #include "engine/quote.h"
 #include "operations/check_sql.h"
 #include "operations/csv_file.h"
+#include "operations/text_sql.h"
 
 namespace lakelet::operations {
 namespace {
@@ -16,7 +17,6 @@ namespace {
 using contract::Finding;
 using contract::Measure;
 using contract::Metric;
-using parquet::Kind;
 
 constexpr int kExampleCharacters = 60;
 
@@ -27,24 +27,6 @@ std::string Aliased(const std::string& call, size_t columns) {
     names += fmt::format("{}c{}", index == 0 ? "" : ", ", index);
   }
   return fmt::format("{} AS file({})", call, names);
-}
-
-bool IsNumber(Kind kind) {
-  return kind == Kind::kInteger || kind == Kind::kFloat || kind == Kind::kDecimal;
-}
-
-bool IsMoment(Kind kind) {
-  return kind == Kind::kDate || kind == Kind::kTimestamp;
-}
-
-// The scanner converts faster than a cast from text, so a column keeps the type it found, unless
-// the contract wants another kind of thing or has its own format.
-bool NeedsRawText(const contract::Target& target) {
-  const Kind found = target.Field().type.kind;
-  const Kind wanted = target.type.kind;
-  const bool is_alike = found == wanted || (IsNumber(found) && IsNumber(wanted)) ||
-                        (IsMoment(found) && IsMoment(wanted));
-  return !is_alike || wanted == Kind::kString || !target.text_format.empty();
 }
 
 // The engine's regular expressions run in linear time, so they lack lookaround and backreferences.
@@ -90,17 +72,18 @@ std::string ParquetRows(const parquet::Footer& footer, std::span<const size_t> r
   return fmt::format("(SELECT * FROM {} WHERE {})", file, fmt::join(tests, " OR "));
 }
 
-std::string CsvRows(const std::string& path, const parquet::Schema& schema,
-                    std::span<const Measure> measures) {
+std::string CsvRows(const std::string& path, const CsvOptions& options,
+                    const parquet::Schema& schema, std::span<const Measure> measures) {
   std::set<std::string> raw;
   for (const Measure& measure : measures) {
     for (const contract::Target& target : measure.targets) {
       if (NeedsRawText(target)) raw.insert(engine::QuoteText(target.name) + ": 'VARCHAR'");
     }
   }
-  const std::string types =
-      raw.empty() ? "" : fmt::format(", types = {{{}}}", fmt::join(raw, ", "));
-  return Aliased(ReadCall("read_csv", path, types), schema.fields.size());
+  const CsvOptions typed =
+      raw.empty() ? options
+                  : options.WithDefault("types", fmt::format("{{{}}}", fmt::join(raw, ", ")));
+  return Aliased(ReadCall("read_csv", path, typed), schema.fields.size());
 }
 
 Answers Scan(engine::Session& session, std::span<const Question> questions,

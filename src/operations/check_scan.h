@@ -8,6 +8,7 @@
 
 #include "contract/measure.h"
 #include "engine/session.h"
+#include "operations/csv_options.h"
 #include "parquet/footer.h"
 
 // Settles rules from a file's data, with as few queries as read no more than each rule needs.
@@ -16,8 +17,8 @@ namespace lakelet::operations {
 // Each of these is a relation in SQL whose columns are c0, c1 and so on, by their place in the
 // file.
 std::string ParquetRows(const parquet::Footer& footer, std::span<const size_t> row_groups);
-std::string CsvRows(const std::string& path, const parquet::Schema& schema,
-                    std::span<const contract::Measure> measures);
+std::string CsvRows(const std::string& path, const CsvOptions& options,
+                    const parquet::Schema& schema, std::span<const contract::Measure> measures);
 
 struct Question {
   const contract::Measure* measure = nullptr;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/quote.h"
+#include "operations/text_sql.h"
 
 namespace lakelet::operations {
 namespace {
@@ -21,53 +22,6 @@ struct Access {
   std::string value;   // in the target's type, or null if it does not convert
   std::string parent;  // the struct that holds it, if one does
 };
-
-// The engine's INT8 has 8 bytes, where its UINT8 has 8 bits.
-std::string IntegerType(const Type& type) {
-  if (type.is_unsigned) return fmt::format("UINT{}", type.width);
-  return type.width == 8 ? "TINYINT" : fmt::format("INT{}", type.width);
-}
-
-// SQL's casts round a fraction and drop a time of day, where these give null.
-std::string FromText(const std::string& field, const Target& target) {
-  const Type& type = target.type;
-  std::string source = field;
-  if (!target.text_format.empty() && type.kind != Kind::kString) {
-    source = fmt::format("try_strptime({}, {})", field, QuoteText(target.text_format));
-  }
-  const auto as = [&](std::string_view name) {
-    return fmt::format("TRY_CAST({} AS {})", source, name);
-  };
-  const auto if_same = [&](std::string_view name, std::string_view wider) {
-    return fmt::format("CASE WHEN {0}::{1} = {2} THEN {0} END", as(name), wider, as(wider));
-  };
-  switch (type.kind) {
-    case Kind::kBool:
-      return as("BOOLEAN");
-    case Kind::kInteger:
-      return fmt::format(
-          "CASE WHEN typeof({0}) = 'BIGINT' OR "
-          R"(regexp_full_match({0}::VARCHAR, '\s*[+-]?\d+(\.0*)?\s*') THEN {1} END)",
-          field, as(IntegerType(type)));
-    case Kind::kFloat:
-      return as(type.width == 64 ? "DOUBLE" : "FLOAT");
-    case Kind::kDecimal:
-      if (type.width > 38) return as("DOUBLE");
-      return if_same(fmt::format("DECIMAL({}, {})", type.width, type.scale), "DOUBLE");
-    case Kind::kDate:
-      return if_same("DATE", "TIMESTAMP");
-    case Kind::kTime:
-      return as("TIME");
-    case Kind::kTimestamp:
-      return as("TIMESTAMPTZ");
-    case Kind::kUuid:
-      return as("UUID");
-    case Kind::kJson:
-      return fmt::format("CASE WHEN json_valid({0}) THEN {0} END", field);
-    default:
-      return field + "::VARCHAR";
-  }
-}
 
 Access Reach(const Target& target, const std::string& rows, bool is_text) {
   Access access{.from = rows, .stored = fmt::format("c{}", target.position)};

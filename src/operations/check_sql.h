@@ -13,8 +13,8 @@ struct MeasureSql {
   std::string example;  // a query of the values counted, as the column `example`; may be empty
 };
 
-// `rows` is a relation from check_scan.h. With `is_text` its columns have whatever types the CSV
-// scanner settles on, and are converted to the targets'.
+// `rows` is a relation from check_scan.h. With `is_text` its columns have the types that the CSV
+// scanner settles on, or are text where `NeedsRawText`, and are converted to the targets'.
 MeasureSql ToSql(const contract::Measure& measure, const std::string& rows, bool is_text);
 
 }  // namespace lakelet::operations

@@ -17,16 +17,17 @@ parquet::Type TypeFromSql(const std::string& name) {
 
 }  // namespace
 
-std::string ReadCall(std::string_view reader, const std::string& path, std::string_view options) {
-  return fmt::format("{}({}, hive_partitioning = false{})", reader,
-                     engine::QuoteText(storage::EscapeGlob(path)), options);
+std::string ReadCall(std::string_view reader, const std::string& path, const CsvOptions& options) {
+  return fmt::format("{}({}{})", reader, engine::QuoteText(storage::EscapeGlob(path)),
+                     options.WithDefault("hive_partitioning", "false").Sql());
 }
 
-CsvDescription DescribeCsv(engine::Session& session, const std::string& path) {
-  const std::string query = fmt::format(
+CsvDescription DescribeCsv(engine::Session& session, const std::string& path,
+                           const CsvOptions& options) {
+  const std::string query =
       "SELECT Delimiter, Quote, Escape, NewLineDelimiter, SkipRows, HasHeader, "
-      "unnest(Columns, recursive := true) FROM sniff_csv({}, sample_size = -1)",
-      engine::QuoteText(storage::EscapeGlob(path)));
+      "unnest(Columns, recursive := true) FROM " +
+      ReadCall("sniff_csv", path, options);
   CsvDescription description;
   for (const engine::Result::TextRow& row : session.Execute(query).ReadAll()) {
     description.layout = {.separator = row[0].value_or(""),
@@ -39,15 +40,6 @@ CsvDescription DescribeCsv(engine::Session& session, const std::string& path) {
         {.name = row[6].value_or(""), .type = TypeFromSql(row[7].value_or(""))});
   }
   return description;
-}
-
-parquet::Schema GuessCsvSchema(engine::Session& session, const std::string& path) {
-  const engine::Result none = session.Execute("FROM " + ReadCall("read_csv", path) + " LIMIT 0");
-  parquet::Schema schema;
-  for (const render::Column& column : none.Columns()) {
-    schema.fields.push_back({.name = column.name, .type = TypeFromSql(column.type)});
-  }
-  return schema;
 }
 
 }  // namespace lakelet::operations

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "engine/session.h"
+#include "operations/csv_options.h"
 #include "parquet/schema.h"
 
 // CSV files, by way of the engine's scanner.
@@ -24,13 +25,11 @@ struct CsvDescription {
 };
 
 // Reads the whole file, so the types hold for every row.
-CsvDescription DescribeCsv(engine::Session& session, const std::string& path);
+CsvDescription DescribeCsv(engine::Session& session, const std::string& path,
+                           const CsvOptions& options);
 
-// The fields, with types that are a guess from samples.
-parquet::Schema GuessCsvSchema(engine::Session& session, const std::string& path);
-
-// A call of the table function `reader` on this one file. `options` start with a comma.
+// A call of the table function `reader` on this one file.
 std::string ReadCall(std::string_view reader, const std::string& path,
-                     std::string_view options = "");
+                     const CsvOptions& options = {});
 
 }  // namespace lakelet::operations

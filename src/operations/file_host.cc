@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <mutex>
+#include <set>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -27,15 +28,21 @@ bool IsDataFile(std::string_view name) {
          extension == ".csv" || extension == ".tsv";
 }
 
-// The engine may not name the file, and may quote a query that the user never wrote.
+// The engine may not name the file.
 std::string MessageAbout(const std::string& path, const Error& error) {
-  std::string message = error.what();
-  message.resize(std::min(message.find("\n\nLINE "), message.size()));
+  std::string message = MessageWithoutSql(error);
   if (message.find(path) != std::string::npos) return message;
   return fmt::format("The data of '{}' cannot be read: {}", path, message);
 }
 
 }  // namespace
+
+std::function<void(std::string_view)> WithoutRepeats(std::function<void(std::string_view)> notify) {
+  return [notify = std::move(notify),
+          told = std::set<std::string>()](std::string_view notice) mutable {
+    if (notify && told.emplace(notice).second) notify(notice);
+  };
+}
 
 parquet::Footer FileWorker::ReadFooter(const std::string& path) {
   return footers_.Read(*host_.storage->Open(path));
@@ -47,7 +54,8 @@ storage::FileVersion FileWorker::VersionOf(const std::string& path) const {
 
 engine::Session& FileWorker::Session() {
   if (!session_) {
-    session_.emplace(host_.database(), engine::SessionOptions{.on_notice = host_.on_notice});
+    session_.emplace(host_.database(),
+                     engine::SessionOptions{.on_notice = WithoutRepeats(host_.on_notice)});
     session_->Execute("SET TimeZone = 'UTC'");
   }
   return *session_;
@@ -56,6 +64,11 @@ engine::Session& FileWorker::Session() {
 bool IsCsv(std::string_view path) {
   const std::string extension = ExtensionOf(path);
   return extension == ".csv" || extension == ".tsv" || extension == ".txt";
+}
+
+bool IsJson(std::string_view path) {
+  const std::string extension = ExtensionOf(path);
+  return extension == ".json" || extension == ".jsonl" || extension == ".ndjson";
 }
 
 std::vector<storage::FoundFile> FindDataFiles(std::span<const std::string> patterns) {

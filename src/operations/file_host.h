@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/session.h"
+#include "operations/csv_options.h"
 #include "parquet/footer.h"
 #include "storage/find_files.h"
 #include "storage/storage.h"
@@ -25,7 +26,11 @@ struct FileHost {
   std::function<void(std::string_view)> on_notice;  // from any thread
   std::function<void()> throw_if_stopped;           // called before each file, if set
   storage::Storage* storage = &storage::LocalStorage();
+  CsvOptions csv;  // for every CSV file
 };
+
+// For a session that reads a file in several statements, each of which gives the same notices.
+std::function<void(std::string_view)> WithoutRepeats(std::function<void(std::string_view)> notify);
 
 // One thread's tools.
 class FileWorker {
@@ -38,6 +43,7 @@ class FileWorker {
   parquet::Footer ReadFooter(const std::string& path);
   storage::FileVersion VersionOf(const std::string& path) const;
   engine::Session& Session();
+  const CsvOptions& Csv() const { return host_.csv; }
 
  private:
   FileHost host_;
@@ -48,6 +54,9 @@ class FileWorker {
 
 // By its name: .csv, .tsv or .txt, with or without .gz or .zst. Any other is taken for Parquet.
 bool IsCsv(std::string_view path);
+
+// By its name: .json, .jsonl or .ndjson, with or without .gz or .zst.
+bool IsJson(std::string_view path);
 
 // A folder gives its files named .parquet, .parq, .pq, .csv or .tsv.
 std::vector<storage::FoundFile> FindDataFiles(std::span<const std::string> patterns);

@@ -96,8 +96,8 @@ Inspection InspectParquet(const parquet::Footer& footer, const InspectOptions& o
 
 Inspection InspectCsv(const std::string& path, FileWorker& worker) {
   const uint64_t bytes = worker.VersionOf(path).size;
-  CsvDescription description = DescribeCsv(worker.Session(), path);
-  const std::string count = "SELECT count(*) FROM " + ReadCall("read_csv", path);
+  CsvDescription description = DescribeCsv(worker.Session(), path, worker.Csv());
+  const std::string count = "SELECT count(*) FROM " + ReadCall("read_csv", path, worker.Csv());
   return {.schema = std::make_shared<parquet::Schema>(std::move(description.schema)),
           .bytes = bytes,
           .rows = std::stoll(worker.Session().Execute(count).ReadAll().at(0).at(0).value_or("0")),

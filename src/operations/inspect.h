@@ -60,7 +60,7 @@ struct Inspection {
 std::vector<Inspection> Inspect(std::span<const std::string> patterns,
                                 const InspectOptions& options, const FileHost& host);
 
-// Files whose columns have the same names and Parquet types, in the same order.
+// Files whose columns have the same names and `MeantTypeName`s, in the same order.
 struct SchemaGroup {
   std::vector<const Inspection*> files;
   std::vector<std::string> differences;  // from the first group, such as "adds tax double"

@@ -1,1 +1,1 @@
-lakelet_layer(table USES base engine render)
+lakelet_layer(table USES base engine operations parquet render storage)

@@ -22,7 +22,7 @@ enum class Kind : uint8_t { kAny, kTime, kNumber };
 struct Summary {
   std::string_view name;
   Kind needs;
-  // Plain aggregates of the bare column, which a CSV scan can compute by itself.
+  // A CSV scan computes count, min, max, sum and avg by itself, if they are of the bare column.
   std::string_view sql;
   bool follows_type = false;  // its type depends on the column's
 };
@@ -36,9 +36,13 @@ constexpr std::array<Summary, 11> kSummaries = {{
     {"mean", Kind::kNumber, "avg({})"},
     {"median", Kind::kTime, "median({})", true},
     {"sum", Kind::kNumber, "sum({})", true},
-    {"skew", Kind::kNumber, "skewness({})"},
-    {"stdDev", Kind::kNumber, "stddev_samp({})"},
-    {"var", Kind::kNumber, "var_samp({})"},
+    // The engine fails where the sum of cubes is not finite.
+    {"skew", Kind::kNumber,
+     "CASE WHEN min({0})::DOUBLE < -1e90 OR max({0})::DOUBLE > 1e90 THEN 'NaN'::DOUBLE "
+     "ELSE skewness({0}) FILTER ({0}::DOUBLE BETWEEN -1e90 AND 1e90) END"},
+    // An infinity gives a NaN with a sign, which would print as -nan.
+    {"stdDev", Kind::kNumber, "abs(stddev_samp({}))"},
+    {"var", Kind::kNumber, "abs(var_samp({}))"},
 }};
 
 Kind KindOf(const Column& column) {
@@ -72,21 +76,19 @@ bool HasMixedTypes(const std::vector<Column>& values, const Summary& summary) {
 }
 
 std::string Expression(const Summary& summary, const Column& column, std::optional<int> decimals) {
-  if (KindOf(column) < summary.needs) return "NULL";
   std::string sql = fmt::format(fmt::runtime(summary.sql), QuoteName(column.name));
   if (!decimals || !column.numeric || summary.needs == Kind::kAny) return sql;
   return fmt::format("round({}, {})", sql, *decimals);
 }
 
-}  // namespace
+// One pass makes a wide row for each group, which is then cut into a row for each value column.
+// Its columns are known by position, so no name of ours can hide one of the user's.
+struct Queries {
+  std::string wide;
+  std::string cut;  // of the relation lakelet_wide
+};
 
-Names SummaryNames() {
-  Names names;
-  for (const Summary& summary : kSummaries) names.emplace_back(summary.name);
-  return names;
-}
-
-std::string SummarizeSql(const Source& source, const SummarizeOptions& options) {
+Queries QueriesFor(const Source& source, const SummarizeOptions& options) {
   const std::vector<Summary> summaries = ChosenSummaries(options.summaries);
   std::set<std::string> used;
   Names categories;
@@ -101,12 +103,11 @@ std::string SummarizeSql(const Source& source, const SummarizeOptions& options) 
   }
   if (values.empty()) {
     categories.emplace_back(R"(count(*) AS "count")");
-    return fmt::format("SELECT {} FROM {} GROUP BY ALL ORDER BY ALL", fmt::join(categories, ", "),
-                       source.sql);
+    return {.wide = fmt::format("SELECT {} FROM {} GROUP BY ALL", fmt::join(categories, ", "),
+                                source.sql),
+            .cut = "FROM lakelet_wide ORDER BY ALL"};
   }
 
-  // One pass makes a wide row for each group, which is then cut into a row for each value column.
-  // Its columns are known by position, so no name of ours can hide one of the user's.
   Names wide = categories;
   Names parts;
   for (const Column& column : values) {
@@ -115,18 +116,61 @@ std::string SummarizeSql(const Source& source, const SummarizeOptions& options) 
       part.push_back(fmt::format("#{} AS {}", part.size(), category));
     }
     for (const Summary& summary : summaries) {
-      wide.push_back(Expression(summary, column, options.decimals));
-      part.push_back(fmt::format("#{}{} AS \"{}\"", wide.size(),
+      const bool applies = KindOf(column) >= summary.needs;
+      if (applies) wide.push_back(Expression(summary, column, options.decimals));
+      part.push_back(fmt::format("{}{} AS \"{}\"",
+                                 applies ? fmt::format("#{}", wide.size()) : "NULL",
                                  HasMixedTypes(values, summary) ? "::VARIANT" : "", summary.name));
     }
-    parts.push_back(fmt::format("SELECT {} FROM wide", fmt::join(part, ", ")));
+    parts.push_back(fmt::format("SELECT {} FROM lakelet_wide", fmt::join(part, ", ")));
   }
   wide.emplace_back("count(*)");  // keeps it an aggregate when every summary is NULL
   Names order;
   while (order.size() <= categories.size()) order.push_back(std::to_string(order.size() + 1));
-  return fmt::format("WITH wide AS (SELECT {} FROM {} GROUP BY ALL) {} ORDER BY {}",
-                     fmt::join(wide, ", "), source.sql, fmt::join(parts, " UNION ALL "),
-                     fmt::join(order, ", "));
+  return {.wide = fmt::format("SELECT {} FROM {} GROUP BY ALL", fmt::join(wide, ", "), source.sql),
+          .cut = fmt::format("{} ORDER BY {}", fmt::join(parts, " UNION ALL "),
+                             fmt::join(order, ", "))};
+}
+
+// A column that samples show as empty is guessed to be text, and then no summary of numbers would
+// read it and find out. Asking for its type settles it, and costs nothing if it is surely text.
+void SettleTextColumns(engine::Session& session, Source& source, const Names& names) {
+  Names types;
+  for (const std::string& name : names) {
+    const Column& column = source.Find(name);
+    if (column.type == "VARCHAR")
+      types.push_back(fmt::format("typeof({})", QuoteName(column.name)));
+  }
+  if (types.empty()) return;
+  session.Execute(fmt::format("SELECT {} FROM {} LIMIT 1", fmt::join(types, ", "), source.sql));
+  source.UpdateTypes(session);
+}
+
+}  // namespace
+
+Names SummaryNames() {
+  Names names;
+  for (const Summary& summary : kSummaries) names.emplace_back(summary.name);
+  return names;
+}
+
+engine::Result Summarize(engine::Session& session, Source source, const SummarizeOptions& options) {
+  if (!source.types_are_guessed) {
+    const auto [wide, cut] = QueriesFor(source, options);
+    return session.Execute(fmt::format("WITH lakelet_wide AS ({}) {}", wide, cut));
+  }
+  SettleTextColumns(session, source, options.values);
+  // The pass may find other types than those that its summaries were chosen for.
+  while (true) {
+    const auto [wide, cut] = QueriesFor(source, options);
+    try {
+      session.Execute("CREATE OR REPLACE TEMP TABLE lakelet_wide AS " + wide);
+    } catch (const Error& error) {
+      if (error.Kind() != ErrorKind::kQuery || !source.UpdateTypes(session)) throw;
+      continue;
+    }
+    if (!source.UpdateTypes(session)) return session.Execute(cut);
+  }
 }
 
 }  // namespace lakelet::table

@@ -17,9 +17,9 @@ struct SummarizeOptions {
 
 std::vector<std::string> SummaryNames();
 
-// A query that reads its source once, and gives a row for each value column and group, sorted: the
-// column's name as `value`, the categories, and the summaries. A summary that makes no sense for a
-// column's type is NULL.
-std::string SummarizeSql(const Source& source, const SummarizeOptions& options);
+// Reads the source once, unless a guessed type proves wrong. Gives a row for each value column and
+// group, sorted: the column's name as `value`, the categories, and the summaries. A summary that
+// makes no sense for a column's type is NULL.
+engine::Result Summarize(engine::Session& session, Source source, const SummarizeOptions& options);
 
 }  // namespace lakelet::table

@@ -211,6 +211,64 @@ def test_one_odd_value_deep_in_a_csv_file_is_found(lakelet, late, count):
     assert found == [f"1 value of another type: '{late}'"] * count
 
 
+SPELLINGS = {
+    "date": (
+        "DATE",
+        ["2024-05-06", " 2024/5/6 ", "2024.05.06", "0001-01-01"],
+        ["12/05/24", "1-2-3", "epoch", "infinity", "2024-02-30", "0000-01-01", "2024-05-06 (BC)"],
+    ),
+    "timestamp": (
+        "TIMESTAMP",
+        ["2024-05-06 8:30", "2024-05-06T18:30Z", "2024.05.06 18:30:01.5+02:00"],
+        ["epoch", "24-05-06 18:30", "2024-05-06 24:00:00", "2024-05-06 18:30:00.1234567"],
+    ),
+    "time": ("TIME", ["18:30", "18:30:01.25"], ["1:2", "24:00:00", "2024-05-06 18:30:00"]),
+    "integer": ("BIGINT", ["0", "-12", "+5"], ["2.6", "007", "0x1F", "1_000", "+4915112345678"]),
+    "number": ("DOUBLE", ["2.6", ".5", "3E-5", "1e3"], ["02.5", "12E3", "1_0.5", "0x1F"]),
+    "boolean": ("BOOLEAN", ["true", "FALSE"], ["t", "yes", "1"]),
+}
+
+
+@pytest.mark.parametrize("kind", SPELLINGS)
+def test_text_has_a_type_only_if_the_scanner_would_give_it(lakelet, kind):
+    sql_type, good, bad = SPELLINGS[kind]
+    names = [f"c{index}" for index in range(len(good + bad))]
+    write_contract(lakelet, {name: {"logicalType": kind} for name in names})
+    text = f"{','.join(names)}\n{','.join(good + bad)}\n"
+    (lakelet.folder / "a.csv").write_text(text)
+    scanned = lakelet.rows("DESCRIBE FROM read_csv('a.csv', header = true)")
+    assert [row[0] for row in scanned if row[1].split()[0] == sql_type] == names[: len(good)]
+    found = findings(lakelet, "a.csv", "--csv", "header=true")
+    assert [column for column, _ in found] == names[len(good) :]
+
+    # A word below makes every column text, so each value is judged by itself.
+    (lakelet.folder / "a.csv").write_text(text + ",".join("x" * len(names)) + "\n")
+    found = findings(lakelet, "a.csv", "--csv", "header=true")
+    assert [each["found"][0] for each in found.values()] == ["1"] * len(good) + ["2"] * len(bad)
+
+
+def test_a_date_format_takes_no_special_words(lakelet):
+    write_contract(lakelet, {"d": {"logicalType": "date"} | options(format="dd/MM/yy")})
+    (lakelet.folder / "a.csv").write_text("d\n12/05/24\nepoch\n")
+    assert findings(lakelet, "a.csv")["d", "logicalType"]["found"].endswith("type: 'epoch'")
+
+
+@pytest.mark.parametrize(
+    ("nest", "value"),
+    [(lambda leaf: leaf, 1), (pa.list_, [1]), (lambda leaf: pa.map_(pa.int8(), leaf), [(1, 1)])],
+)
+def test_durations_must_have_the_same_unit(lakelet, nest, value):
+    for unit in ["s", "ms"]:
+        write(lakelet, f"{unit}.parquet", {"x": pa.array([value], nest(pa.duration(unit)))})
+    draft = lakelet.run("inspect", "s.parquet", "--contract").stdout
+    (lakelet.folder / "c.yaml").write_text(draft)
+    for against in [("--like", "s.parquet"), ("--contract", "c.yaml")]:
+        other, same = check(lakelet, "*.parquet", *against)
+        assert (other["verdict"], same["verdict"]) == ("fail", "pass")
+        (finding,) = other["findings"]
+        assert "duration[s]" in finding["expected"] and "duration[ms]" in finding["found"]
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_is_a_table_function(lakelet, threads):
     write_contract(lakelet, {"a": {"unique": True}})

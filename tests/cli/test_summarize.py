@@ -4,6 +4,8 @@ import statistics
 
 import pytest
 
+from parquet_files import write
+
 SALES = """shop,day,price,"it's ""n\"\""
 b,2024-01-01,1.5,1
 a,2024-01-03,2.5,2
@@ -86,3 +88,41 @@ def test_mistakes_are_explained(lakelet):
     assert 'no column "shoop". The columns are "shop", "day"' in message
     assert "|mean|" in lakelet.run("summarize", "x", "--summaries", "avg", status=2).stderr
     assert "absent.csv" in lakelet.run("summarize", "absent.csv", status=1).stderr
+
+
+@pytest.mark.parametrize("odd", ["NaN", "inf", "-inf"])
+def test_what_is_not_finite_spoils_only_its_own_group(lakelet, tmp_path, odd):
+    (tmp_path / "t.csv").write_text(f"g,x\na,1\na,{odd}\na,3\nb,1\nb,2\nb,3\n")
+    options = ["--by", "g", "--summaries", "count,skew,stdDev,var", "--format", "csv"]
+    lines = lakelet.run("summarize", "t.csv", *options).stdout.splitlines()
+    assert lines[1:] == ["x,a,3,nan,nan,nan", "x,b,3,0.0,1.0,1.0"]
+
+
+def test_files_are_named_as_for_inspect(lakelet, tmp_path):
+    write(lakelet, "in/a[1].pq", {"x": [1]})
+    write(lakelet, "in/deep/b.parquet", {"x": [2]})
+    write(lakelet, "in/_temporary/c.parquet", {"x": [4]})
+    for name, total in [("in", 3), ("in/a[1].pq", 1), ("in/d*", 2)]:
+        assert values(lakelet.json("summarize", name, "--summaries", "sum")) == [("x", total)]
+
+    (tmp_path / "in/t.csv").write_text("x\n1\n")
+    (tmp_path / "empty.pq").touch()
+    for name, fault in [("in", "different kinds"), ("empty.pq", "empty"), ("*.csv", "No file")]:
+        message = lakelet.run("summarize", name, status=1).stderr
+        assert fault in message and "LINE" not in message
+
+
+@pytest.mark.parametrize(
+    ("usual", "late", "summaries", "expected"),
+    [
+        ("1000", "B12", "min,max", (None, None)),
+        ("1000", "B12", "countUnique,mean", (2, None)),
+        ("1000", "2.5", "min,max", (2.5, 1000)),
+        ("", "7", "min,mean", (7, 7)),
+    ],
+)
+def test_a_late_value_changes_the_type(lakelet, tmp_path, usual, late, summaries, expected):
+    part = f"xyz,{usual}\n" * 700_001
+    (tmp_path / "t.csv").write_text(f"a,n\n{part}x,{late}\n{part}{part}")
+    rows = lakelet.json("summarize", "t.csv", "--values", "n", "--summaries", summaries)
+    assert values(rows) == [("n", *expected)]

@@ -19,6 +19,7 @@ using render::Quantity;
 
 struct Arguments {
   std::vector<std::string> files;
+  std::vector<std::string> csv;
   operations::ContractSource source;
   operations::CheckOptions options;
 };
@@ -57,7 +58,7 @@ ExitStatus Run(Program& program, const Arguments& arguments) {
       policy.absent.empty()) {
     throw Error(ErrorKind::kUsage, "Say what to check: --contract, --like, --min-rows or --absent");
   }
-  const operations::FileHost host = FileHostOf(program);
+  const operations::FileHost host = FileHostOf(program, arguments.csv);
   const std::vector<FileCheck> files =
       Check(arguments.files, LoadContract(arguments.source, host), arguments.options, host);
   if (program.Options().format == render::Format::kTable) {
@@ -103,6 +104,7 @@ void AddCheck(Command program) {
   command.Flag("--footer-only", options.footer_only,
                "Read no data, and leave undecided what needs it");
   command.Flag("--all-rules", options.all_rules, "List the rules that pass too");
+  AddCsvOption(command, arguments.csv);
   command.OnRun([&arguments](Program& running) { return Run(running, arguments); });
 }
 

@@ -18,6 +18,7 @@ using operations::Inspection;
 
 struct Arguments {
   std::vector<std::string> files;
+  std::vector<std::string> csv;
   operations::InspectOptions options;
   bool contract = false;
 };
@@ -52,7 +53,7 @@ void PrintText(const std::vector<Inspection>& files, const operations::InspectOp
 
 ExitStatus Run(Program& program, const Arguments& arguments) {
   const std::vector<Inspection> files =
-      Inspect(arguments.files, arguments.options, FileHostOf(program));
+      Inspect(arguments.files, arguments.options, FileHostOf(program, arguments.csv));
   if (arguments.contract) {
     PrintContract(files);
   } else if (program.Options().format == render::Format::kTable) {
@@ -85,6 +86,7 @@ void AddInspect(Command program) {
   command.Flag("--row-groups", options.row_groups, "The same for each row group").Excludes(draft);
   command.Flag("--metadata", options.metadata, "The writer, and its keys and values")
       .Excludes(draft);
+  AddCsvOption(command, arguments.csv);
   command.OnRun([&arguments](Program& running) { return Run(running, arguments); });
 }
 

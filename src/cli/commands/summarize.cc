@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "cli/program.h"
+#include "cli/console.h"
+#include "cli/file_commands.h"
+#include "cli/signals.h"
 
 namespace lakelet::cli {
 namespace {
@@ -12,21 +14,53 @@ constexpr uint64_t kMostDecimals = 38;
 
 struct Arguments {
   std::vector<std::string> files;
+  std::vector<std::string> csv;
   table::SummarizeOptions options;
   std::optional<uint64_t> decimals;
 };
 
-ExitStatus Run(Program& program, Arguments arguments) {
+// Like the program's own session, but a notice that several statements give is printed once.
+class WatchedSession {
+ public:
+  explicit WatchedSession(Program& program)
+      : watcher_(program.Watcher()),
+        session_(program.Database(), {.on_notice = operations::WithoutRepeats(WriteMessage),
+                                      .track_progress = CanShowStatus()}) {
+    watcher_.Watch(&session_);
+  }
+  WatchedSession(const WatchedSession&) = delete;
+  WatchedSession& operator=(const WatchedSession&) = delete;
+  ~WatchedSession() { watcher_.Watch(nullptr); }
+
+  engine::Session& Get() { return session_; }
+
+ private:
+  Watcher& watcher_;
+  engine::Session session_;
+};
+
+void PrintSummary(Program& program, Arguments arguments) {
+  const operations::CsvOptions csv(arguments.csv);
+  WatchedSession session(program);
+  ThrowIfStopped();
   std::ranges::replace(arguments.files, "-", "/dev/stdin");
-  const table::Source source = table::OpenFiles(program.Session(), arguments.files);
+  const table::Source source = table::OpenFiles(session.Get(), arguments.files, csv);
   table::SummarizeOptions& options = arguments.options;
   options.decimals = arguments.decimals;
   const bool counts_groups = !options.categories.empty() && options.summaries.empty();
   if (options.values.empty() && !counts_groups) {
     for (const render::Column& column : source.columns) options.values.push_back(column.name);
   }
-  engine::Result result = program.Session().Execute(table::SummarizeSql(source, options));
+  engine::Result result = table::Summarize(session.Get(), source, options);
   program.Print(result);
+}
+
+ExitStatus Run(Program& program, const Arguments& arguments) {
+  try {
+    PrintSummary(program, arguments);
+  } catch (const Error& error) {
+    throw Error(error.Kind(), "{}", operations::MessageWithoutSql(error));
+  }
   return ExitStatus::kDone;
 }
 
@@ -40,7 +74,7 @@ void AddSummarize(Command program) {
        "lakelet summarize m.csv --by city    # counts the rows of each city"});
   auto& arguments = command.Keep<Arguments>();
   table::SummarizeOptions& options = arguments.options;
-  command.Add("FILE", arguments.files, "CSV, Parquet or JSON files, or globs").Required();
+  command.Add("FILE", arguments.files, "CSV, Parquet or JSON files, folders or globs").Required();
   command.Add("--values", options.values, "The columns to summarize (default: all)")
       .CommaSeparated()
       .ValueName("A,B");
@@ -52,6 +86,7 @@ void AddSummarize(Command program) {
       .OneOf(table::SummaryNames());
   command.Add("--decimals", arguments.decimals, "Round to this many decimals")
       .Between(0, kMostDecimals);
+  AddCsvOption(command, arguments.csv);
   command.OnRun([&arguments](Program& running) { return Run(running, arguments); });
 }
 
