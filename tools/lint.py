@@ -1,6 +1,7 @@
 """Checks or formats the C++ code. `make lint` and `make format` run it."""
 
 import argparse
+import hashlib
 import json
 import os
 import re
@@ -12,8 +13,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pins
+
 ROOT = Path(__file__).resolve().parent.parent
 CLANG = ROOT / ".deps/programs/lint/bin"
+PASSED = ROOT / ".deps/tidy-passed"
 INCLUDE = re.compile(r'^\s*#\s*include [<"](.+?)[>"]', re.MULTILINE)
 
 
@@ -65,18 +69,38 @@ def write_commands_for_clang(build: Path, folder: Path) -> None:
     (folder / "compile_commands.json").write_text(json.dumps(entries))
 
 
+def fingerprint(source: Path) -> str:
+    """A hash of what clang-tidy's verdict depends on: its rules, the source and our headers."""
+    files = [source, Path(".clang-tidy")]
+    for file in files:
+        for name in INCLUDE.findall(file.read_text()):
+            places = (folder / name for folder in (*file.parents, Path("src")))
+            files += [place for place in places if place.is_file() and place not in files]
+    digest = hashlib.sha256(repr(pins.PROGRAMS["lint"]).encode())
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
 def tidy(files: list[Path], build: Path, seconds: float) -> list[str]:
-    """Runs clang-tidy on one file after another, and starts none after `seconds`."""
+    """Runs clang-tidy on each file that has not yet passed, and starts none after `seconds`."""
+    PASSED.mkdir(exist_ok=True)
     deadline = time.monotonic() + seconds
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         write_commands_for_clang(build, Path(folder))
 
         def check(file: Path) -> str | None:
+            stamp = PASSED / fingerprint(file)
+            if stamp.exists():
+                return ""
             if time.monotonic() > deadline:
                 return None
             command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", folder, file]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
-            return "" if done.returncode == 0 else done.stdout or done.stderr
+            if done.returncode != 0:
+                return done.stdout or done.stderr
+            stamp.touch()
+            return ""
 
         outcomes = [each for each in pool.map(check, files) if each is not None]
     print(f"clang-tidy checked {len(outcomes)} of {len(files)} files")

@@ -1,2 +1,3 @@
 lakelet_layer(engine USES base catalog csv delta parquet render storage PRIVATE deps::duckdb)
-target_precompile_headers(lakelet_engine PRIVATE internal/duckdb.h)
+# Named through the include path, so that ccache serves one checkout from the build of another.
+target_precompile_headers(lakelet_engine PRIVATE <engine/internal/duckdb.h>)
