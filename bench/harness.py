@@ -50,6 +50,8 @@ class Case:
     tolerances: Mapping[int, float] = field(default_factory=dict)
     # Whether it runs only when named.
     on_request: bool = False
+    # The peer that the target is set against, if not the fastest.
+    against: str | None = None
 
 
 @dataclass

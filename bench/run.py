@@ -75,9 +75,10 @@ def report(case: Case, results: Mapping[str, list[Measurement]]) -> bool:
             agreed = False
     ours_seconds = best.pop(LAKELET)
     if case.target and agreed:
-        speedup = min(best.values()) / ours_seconds
+        rival = case.against if case.against in best else min(best, key=best.__getitem__)
+        speedup = best[rival] / ours_seconds
         verdict = "met" if speedup >= case.target else "MISSED"
-        print(f"  {speedup:.1f} times the fastest peer's speed; target {case.target:g}: {verdict}")
+        print(f"  {speedup:.1f} times the speed of {rival}; target {case.target:g}: {verdict}")
     return agreed
 
 

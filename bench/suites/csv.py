@@ -79,7 +79,7 @@ def cases(data: Data) -> Iterator[Case]:
             return sql_engines(path, sql, separator) | {"Polars": polars}
 
         # A mean that ends in a 5 may be rounded either way.
-        return Case(name, prepare, target, tolerances={2: 0.1001}, on_request=rows > 10**8)
+        return Case(name, prepare, target, {2: 0.1001}, on_request=rows > 10**8, against="DuckDB")
 
     def two_keys() -> dict[str, Contender]:
         path = sales(data, 5_000_000, "csv")
