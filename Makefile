@@ -22,7 +22,7 @@ test: all
 	@$(FETCH) test
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	$(BIN)/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
-	$(BIN)/pytest -q tests/cli
+	$(BIN)/pytest -q -n $(JOBS) tests/cli
 
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
 test-all: test fuzz

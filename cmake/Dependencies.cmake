@@ -15,6 +15,9 @@ find_package(Threads REQUIRED)
 
 # Defines the target `deps::NAME` for a pinned library that ships no CMake package.
 function(lakelet_import_library name)
+  if(TARGET deps::${name})
+    return()
+  endif()
   find_library(${name}_LIBRARY ${name} PATHS ${LAKELET_DEPS}/libraries/lib ${LAKELET_DEPS}/duckdb/lib
                NO_DEFAULT_PATH REQUIRED)
   add_library(deps::${name} SHARED IMPORTED GLOBAL)

@@ -3,7 +3,7 @@
 # PyPI packages by group. `build` is always installed; the others on request.
 PYPI: dict[str, list[str]] = {
     "build": ["cmake==4.5.2", "ninja==1.13.2", "py-rattler==0.30.0", "unearth==0.19.0"],
-    "test": ["pyarrow==27.0.0", "pytest==9.2.0"],
+    "test": ["pyarrow==27.0.0", "pytest==9.2.0", "pytest-xdist==3.9.0"],
     "spark": ["deltalake==1.7.0", "pyspark==4.2.0"],
     "lint": ["ruff==0.17.8", "mypy==2.5.0"],
     "bench": [
@@ -45,9 +45,11 @@ LIBRARIES: list[str] = [
     "libhwy=1.4.0",
     "libsqlite=3.54.1",
     "libutf8proc=2.11.3",
+    "lz4-c=1.10.0",
     "nlohmann_json=3.12.0",
     "simdjson=4.6.11",
     "simdutf=8.2.0",
+    "snappy=1.2.2",
     "xxhash=0.8.3",
     "yaml-cpp=0.8.0",
     "zstd=1.5.7",

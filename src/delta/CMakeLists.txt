@@ -1,12 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 find_package(roaring REQUIRED)
 find_package(simdjson REQUIRED)
-if(NOT TARGET deps::isal)
-  lakelet_import_library(isal)
-endif()
-if(NOT TARGET deps::xxhash)
-  lakelet_import_library(xxhash)
-endif()
+lakelet_import_library(isal)
+lakelet_import_library(xxhash)
 lakelet_layer(delta USES base storage
               PRIVATE deps::isal deps::xxhash
                       nlohmann_json::nlohmann_json roaring::roaring simdjson::simdjson)

@@ -45,6 +45,15 @@ void SyncToDisk(const Descriptor& file, const std::string& path) {
   if (fsync(file.Number()) != 0) throw SystemError(errno, "sync", path);
 }
 
+// Sends bytes on their way to the disk, where the system can. A size of zero means all of them.
+void StartWriting([[maybe_unused]] const Descriptor& file, [[maybe_unused]] uint64_t offset,
+                  [[maybe_unused]] uint64_t size) {
+#ifdef __linux__
+  sync_file_range(file.Number(), static_cast<off_t>(offset), static_cast<off_t>(size),
+                  SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
 // Reads with pread: a mapped file that shrinks would kill the process.
 class LocalFile final : public InputFile {
  public:
@@ -72,6 +81,29 @@ class LocalFile final : public InputFile {
   std::string path_;
   Descriptor file_;
   FileVersion version_;
+};
+
+class LocalOutput final : public OutputFile {
+ public:
+  explicit LocalOutput(const std::string& path)
+      : path_(path), file_(OpenOrThrow(path, O_WRONLY | O_CREAT | O_EXCL)) {}
+
+  void Append(std::string_view bytes) override {
+    file_.WriteAt(size_, bytes, path_);
+    size_ += bytes.size();
+    // The disk works while more is made, so the sync at the end has little left to wait for.
+    if (size_ - sent_ < kSendBytes) return;
+    StartWriting(file_, sent_, size_ - sent_);
+    sent_ = size_;
+  }
+
+ private:
+  static constexpr uint64_t kSendBytes = uint64_t{8} << 20;
+
+  std::string path_;
+  Descriptor file_;
+  uint64_t size_ = 0;
+  uint64_t sent_ = 0;
 };
 
 class Local final : public Storage {
@@ -147,8 +179,8 @@ class Local final : public Storage {
     return true;
   }
 
-  void Create(const std::string& path, std::string_view bytes) override {
-    OpenOrThrow(path, O_WRONLY | O_CREAT | O_EXCL).WriteAt(0, bytes, path);
+  std::unique_ptr<OutputFile> CreateStream(const std::string& path) override {
+    return std::make_unique<LocalOutput>(path);
   }
 
   void Rename(const std::string& from, const std::string& to) override {
@@ -156,12 +188,8 @@ class Local final : public Storage {
   }
 
   void Sync(std::span<const std::string> paths) override {
-#ifdef __linux__
     // Starting all the writes first lets one journal commit serve every file.
-    for (const std::string& path : paths) {
-      sync_file_range(OpenOrThrow(path, O_RDONLY).Number(), 0, 0, SYNC_FILE_RANGE_WRITE);
-    }
-#endif
+    for (const std::string& path : paths) StartWriting(OpenOrThrow(path, O_RDONLY), 0, 0);
     // Syncs that wait at the same time share one flush of the disk.
     ParallelFor(paths.size(), std::clamp<size_t>(paths.size() / 16, 1, 16),
                 [&](size_t i, size_t /*worker*/) {

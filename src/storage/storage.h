@@ -40,6 +40,14 @@ class InputFile {
   uint64_t Size() const { return Version().size; }
 };
 
+// A file that is being written, by one thread at a time.
+class OutputFile {
+ public:
+  virtual ~OutputFile() = default;
+
+  virtual void Append(std::string_view bytes) = 0;
+};
+
 enum class EntryKind : uint8_t { kFile, kFolder, kOther };  // a symbolic link is kOther
 
 struct FolderEntry {
@@ -69,8 +77,8 @@ class Storage {
   // atomicity rests on this alone. After a throw the file may or may not exist.
   [[nodiscard]] virtual bool PutIfAbsent(const std::string& path, std::string_view bytes) = 0;
 
-  // Writes a new file under a name that nobody else uses. It is not durable until synced.
-  virtual void Create(const std::string& path, std::string_view bytes) = 0;
+  // Begins a new file under a name that nobody else uses. It is not durable until synced.
+  virtual std::unique_ptr<OutputFile> CreateStream(const std::string& path) = 0;
 
   // Gives the file `from` the name `to` in one step, replacing any file of that name.
   virtual void Rename(const std::string& from, const std::string& to) = 0;
@@ -80,6 +88,10 @@ class Storage {
 
   // Deletes a file, a link or an empty folder. Returns false if it is gone already, or not empty.
   virtual bool Delete(const std::string& path) = 0;
+
+  void Create(const std::string& path, std::string_view bytes) {
+    CreateStream(path)->Append(bytes);
+  }
 
   std::string ReadAll(const std::string& path) {
     const std::unique_ptr<InputFile> file = Open(path);

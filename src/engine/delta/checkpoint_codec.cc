@@ -6,6 +6,7 @@
 
 #include "engine/delta/parquet_file.h"
 #include "engine/delta/query.h"
+#include "engine/delta/types.h"
 #include "engine/internal/errors.h"
 
 namespace lakelet::engine {
@@ -254,20 +255,23 @@ class FileSink final : public RowSink {
   explicit FileSink(std::string path) : path_(std::move(path)) {}
 
   void Begin(ClientContext& context, const Columns& columns) override {
-    format_.emplace(context, columns, ParquetFormat::Options());
+    std::vector<delta::Field> fields;
+    for (const auto& [name, type] : columns)
+      fields.push_back(delta::PlainField(name, ToDeltaType(type, name)));
+    format_.emplace(context, storage::LocalStorage(), fields, "snappy");
     file_.emplace(*format_, path_);
+    rows_.emplace(format_->NewEncoder());
   }
 
   Consumer NewConsumer() override {
     return [this](DataChunk& rows) {
-      if (!rows_) rows_ = format_->NewRowGroup();
       rows_->Append(rows);
-      if (rows_->Count() >= kRowGroupActions) file_->Write(std::move(rows_));
+      if (std::cmp_greater_equal(rows_->Count(), kRowGroupActions)) file_->Append(rows_->Finish());
     };
   }
 
   void End() override {
-    if (rows_) file_->Write(std::move(rows_));
+    file_->Append(rows_->Finish());
     file_->Close();
   }
 
@@ -275,7 +279,7 @@ class FileSink final : public RowSink {
   std::string path_;
   std::optional<ParquetFormat> format_;
   std::optional<ParquetFile> file_;
-  RowGroup rows_;
+  std::optional<RowGroupEncoder> rows_;
 };
 
 class Codec final : public delta::CheckpointCodec {

@@ -1,7 +1,5 @@
 #include "engine/delta/file_writer.h"
 
-#include <fmt/ranges.h>
-
 #include <duckdb/function/create_sort_key.hpp>
 #include <duckdb/parallel/task_scheduler.hpp>
 
@@ -13,7 +11,6 @@
 #include "delta/text.h"
 #include "engine/delta/types.h"
 #include "engine/internal/session_state.h"
-#include "engine/quote.h"
 
 namespace lakelet::engine {
 namespace {
@@ -26,53 +23,15 @@ constexpr size_t kLongestFolderName = 255;
 constexpr size_t kRowsPerAppend = 256;
 constexpr size_t kStagedBytes = size_t{16} << 20;
 
-// The ids of a struct's fields as the Parquet writer takes them. Null if it has none.
-Value FieldIds(const std::vector<const delta::Field*>& fields, std::optional<int32_t> own = {}) {
-  duckdb::child_list_t<Value> ids;
-  if (own) ids.emplace_back("__duckdb_field_id", Value(*own));
-  for (const delta::Field* field : fields) {
-    std::vector<const delta::Field*> children;
-    for (const delta::Field& child : field->type.fields) children.push_back(&child);
-    const Value inner = FieldIds(children, field->id);
-    if (!inner.IsNull()) ids.emplace_back(Identifier(field->physical_name), inner);
-  }
-  return ids.empty() ? Value() : Value::STRUCT(std::move(ids));
-}
-
-void CheckStorable(const delta::Field& column) {
-  const auto odd = [](const delta::Field& field) {
-    return field.type.id == delta::TypeId::kVoid || field.type.id == delta::TypeId::kVariant;
-  };
-  if (delta::AnyField(column.type, odd)) {
-    throw Error(ErrorKind::kUnsupported,
-                "Lakelet cannot write the column '{}', which has a void or a variant inside it",
-                column.name);
-  }
-}
-
-delta::ColumnStats StatsOf(const duckdb::CopyFunctionFileStatistics& file,
-                           const delta::Leaf& leaf) {
-  std::vector<std::string> names;
-  for (const std::string& name : leaf.path) names.push_back(QuoteName(name));
-  const auto found = file.column_statistics.find(fmt::to_string(fmt::join(names, ".")));
-  if (found == file.column_statistics.end()) return {};
-  const auto text = [&](const char* key) {
-    const auto entry = found->second.find(key);
-    return entry == found->second.end() ? std::nullopt : std::optional(entry->second.ToString());
-  };
-  delta::ColumnStats stats{.nulls = delta::ParseInteger(text("null_count").value_or(""))};
-  if (text("has_nan") == "true") return stats;
-  if (const auto min = text("min")) stats.min = delta::ParseScalar(*min, leaf.field->type);
-  if (const auto max = text("max")) stats.max = delta::ParseScalar(*max, leaf.field->type);
-  return stats;
-}
+// Fewer rows than this share a row group with those of other threads and queries.
+constexpr idx_t kRowsForOwnGroup = 16'384;
 
 }  // namespace
 
 class FileWriter::Local {
  public:
   std::unordered_map<std::string, Buffer> buffers;  // by the sort key of the partition's values
-  duckdb::ColumnDataAppendState append;             // for a table without partitions
+  std::optional<RowGroupEncoder> encoder;           // for a table without partitions
   DataChunk staged;              // rows that are not yet in their partitions' buffers
   std::vector<Buffer*> touched;  // those that select some of them
 };
@@ -100,23 +59,18 @@ FileWriter::FileWriter(ClientContext& context, delta::Transaction& transaction, 
               .value_or(kDefaultFileBytes)),
       codec_(delta::Lower(table_.Property(delta::property::kCompression).value_or("snappy"))) {
   const bool store_partitions = delta::Supports(table_.protocol, "materializePartitionColumns");
-  std::vector<const delta::Field*> fields;
+  std::vector<delta::Field> fields;
   for (size_t i = 0; i < table_.schema.fields.size(); ++i) {
     const delta::Field& field = table_.schema.fields[i];
     if (field.type.id == delta::TypeId::kVoid ||
         (table_.IsPartitionColumn(field.name) && !store_partitions))
       continue;
-    CheckStorable(field);
     stored_columns_.push_back(i);
-    fields.push_back(&field);
+    fields.push_back(field);
   }
-  for (const delta::Field& field : extras) fields.push_back(&field);
-  Columns columns;
-  for (const delta::Field* field : fields) {
-    columns.push_back({field->physical_name, ToDuckDbType(field->type, /*physical=*/true)});
-    stored_types_.push_back(ToDuckDbType(field->type));
-  }
-  format_.emplace(context, columns, ParquetFormat::Options{codec_, FieldIds(fields)});
+  fields.insert(fields.end(), extras.begin(), extras.end());
+  for (const delta::Field& field : fields) stored_types_.push_back(ToDuckDbType(field.type));
+  format_.emplace(context, transaction.GetTable().GetLog().Storage(), fields, codec_);
 }
 
 FileWriter::~FileWriter() = default;
@@ -159,21 +113,29 @@ void FileWriter::Append(Local& local, DataChunk& rows,
     }
   }
   stored.CheckCardinality(rows.size());
-  if (!partition_columns_.empty()) {
+  if (partition_columns_.empty()) {
+    Stream(local, stored);
+  } else {
     Route(local, rows, stored);
-    return;
   }
+}
+
+void FileWriter::Stream(Local& local, DataChunk& stored) {
   Buffer& buffer = local.buffers[""];
-  if (!buffer.rows) {
-    buffer.partition = &PartitionOf(rows, 0);
+  if (buffer.partition == nullptr) {
+    buffer.partition = &PartitionOf(stored, 0);
     buffer.rows = format_->NewRowGroup();
-    buffer.rows->InitializeAppend(local.append);
   }
-  buffer.rows->Append(local.append, stored);
-  if (ParquetFormat::IsFull(*buffer.rows)) {
-    local.append.current_chunk_state.handles.clear();
-    Write(*buffer.partition, std::move(buffer.rows));
+  if (local.encoder) {
+    local.encoder->Append(stored);
+  } else {
+    buffer.rows->Append(stored);
+    if (buffer.rows->Count() < kRowsForOwnGroup && !ParquetFormat::IsFull(*buffer.rows)) return;
+    local.encoder.emplace(format_->NewEncoder());
+    for (DataChunk& chunk : buffer.rows->Chunks()) local.encoder->Append(chunk);
+    buffer.rows.reset();
   }
+  if (local.encoder->IsFull()) Write(*buffer.partition, local.encoder->Finish());
 }
 
 void FileWriter::Route(Local& local, DataChunk& rows, DataChunk& stored) {
@@ -236,6 +198,10 @@ std::string FileWriter::NewPath(const Partition& partition) const {
 }
 
 void FileWriter::Write(Partition& partition, RowGroup rows) {
+  Write(partition, format_->Encode(std::move(rows)));
+}
+
+void FileWriter::Write(Partition& partition, const EncodedRowGroup& rows) {
   std::unique_lock lock(mutex_);
   if (!partition.file) {
     if (open_.size() == kOpenFiles) {
@@ -251,7 +217,7 @@ void FileWriter::Write(Partition& partition, RowGroup rows) {
   const std::shared_ptr<OpenFile> file = partition.file;
   ++file->writers;
   lock.unlock();
-  file->parquet.Write(std::move(rows));
+  file->parquet.Append(rows);
   lock.lock();
   --file->writers;
   if (file->retired) {
@@ -269,20 +235,19 @@ void FileWriter::Retire(std::shared_ptr<OpenFile>& file) {
 }
 
 void FileWriter::Close(OpenFile& file) {
-  const duckdb::CopyFunctionFileStatistics& written = file.parquet.Close();
-  delta::FileStats stats{.rows = static_cast<int64_t>(written.row_count)};
-  for (const delta::Leaf& leaf : leaves_) stats.columns.push_back(StatsOf(written, leaf));
-  file.action.stats = delta::StatsJson(stats, leaves_);
-  file.action.size = static_cast<int64_t>(written.file_size_bytes);
+  file.parquet.Close();
+  file.action.stats = delta::StatsJson(file.parquet.StatsOf(leaves_), leaves_);
+  file.action.size = static_cast<int64_t>(file.parquet.Size());
   file.action.time = NowMs();
   finished_.emplace(file.number, std::move(file.action));
 }
 
 void FileWriter::EndQuery() {
   for (const std::unique_ptr<Local>& local : std::exchange(locals_, {})) {
-    local->append.current_chunk_state.handles.clear();
     Distribute(*local);
     for (auto& [key, buffer] : local->buffers) {
+      if (local->encoder && local->encoder->Count() > 0)
+        Write(*buffer.partition, local->encoder->Finish());
       if (!buffer.rows) continue;
       RowGroup& waiting = buffer.partition->waiting;
       if (waiting) {

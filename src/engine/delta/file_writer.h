@@ -52,9 +52,11 @@ class FileWriter {
   };
 
   Partition& PartitionOf(DataChunk& rows, idx_t row);
+  void Stream(Local& local, DataChunk& stored);
   void Route(Local& local, DataChunk& rows, DataChunk& stored);
   void Distribute(Local& local);
   void Write(Partition& partition, RowGroup rows);
+  void Write(Partition& partition, const EncodedRowGroup& rows);
   std::string NewPath(const Partition& partition) const;
   void Retire(std::shared_ptr<OpenFile>& file);
   void Close(OpenFile& file);

@@ -1,39 +1,87 @@
 #include "engine/delta/parquet_file.h"
 
-#include <duckdb/catalog/catalog_entry/copy_function_catalog_entry.hpp>
-#include <duckdb/parser/parsed_data/copy_info.hpp>
+#include "base/error.h"
+#include "engine/delta/types.h"
 
 namespace lakelet::engine {
 namespace {
 
-constexpr idx_t kRowGroupRows = 122'880;
-constexpr idx_t kRowGroupBytes = idx_t{64} << 20;
+using delta::TypeId;
+using parquet::Codec;
+using parquet::Kind;
 
-const duckdb::CopyFunction& ParquetFunction(ClientContext& context) {
-  return duckdb::Catalog::GetEntry<duckdb::CopyFunctionCatalogEntry>(
-             context, NameOf({"system", "main", "parquet"}))
-      .function;
+// The protocol lets a writer use a codec of its own choice in place of one that it lacks.
+Codec CodecNamed(std::string_view name) {
+  if (name == "uncompressed" || name == "none") return Codec::kUncompressed;
+  if (name == "gzip") return Codec::kGzip;
+  if (name == "zstd") return Codec::kZstd;
+  if (name == "lz4_raw") return Codec::kLz4Raw;
+  return Codec::kSnappy;
+}
+
+constexpr auto kStoredTypes = std::to_array<std::pair<TypeId, parquet::Type>>({
+    {TypeId::kByte, {Kind::kInteger, 8}},
+    {TypeId::kShort, {Kind::kInteger, 16}},
+    {TypeId::kInteger, {Kind::kInteger, 32}},
+    {TypeId::kLong, {Kind::kInteger, 64}},
+    {TypeId::kFloat, {Kind::kFloat, 32}},
+    {TypeId::kDouble, {Kind::kFloat, 64}},
+    {TypeId::kBoolean, {Kind::kBool}},
+    {TypeId::kString, {Kind::kString}},
+    {TypeId::kBinary, {Kind::kBinary}},
+    {TypeId::kDate, {Kind::kDate}},
+    {TypeId::kTimestamp, {.kind = Kind::kTimestamp, .scale = 6, .is_utc = true}},
+    {TypeId::kTimestampNtz, {.kind = Kind::kTimestamp, .scale = 6}},
+    {TypeId::kVariant, {Kind::kStruct}},
+    {TypeId::kArray, {Kind::kList}},
+    {TypeId::kMap, {Kind::kMap}},
+    {TypeId::kStruct, {Kind::kStruct}},
+});
+
+parquet::Type StoredType(const delta::Field& field) {
+  const delta::Type& type = field.type;
+  if (type.id == TypeId::kDecimal) return {Kind::kDecimal, type.precision, type.scale};
+  for (const auto& [id, stored] : kStoredTypes) {
+    if (id == type.id) return stored;
+  }
+  throw Error(ErrorKind::kUnsupported, "Lakelet cannot write '{}', a void inside another type",
+              field.name);
+}
+
+// All but the keys of maps may be null, so that files stay right when a NOT NULL is dropped.
+std::vector<parquet::Field> StoredFields(const std::vector<delta::Field>& fields) {
+  std::vector<parquet::Field> stored;
+  for (const delta::Field& field : fields) {
+    parquet::Field& each =
+        stored.emplace_back(parquet::Field{.name = field.physical_name,
+                                           .type = StoredType(field),
+                                           .children = StoredFields(field.type.fields),
+                                           .id = field.id});
+    if (field.type.id == TypeId::kMap) each.children[0].nullable = false;
+    if (field.type.id != TypeId::kVariant) continue;
+    each.arrow.extension = parquet::kVariantExtension;
+    for (const char* name : {"metadata", "value"})
+      each.children.push_back({.name = name, .type = {Kind::kBinary}, .nullable = false});
+  }
+  return stored;
+}
+
+const parquet::Field* FieldAt(const std::vector<parquet::Field>& fields,
+                              std::span<const std::string> path) {
+  const auto found = std::ranges::find(fields, path.front(), &parquet::Field::name);
+  if (found == fields.end()) return nullptr;
+  return path.size() == 1 ? &*found : FieldAt(found->children, path.subspan(1));
 }
 
 }  // namespace
 
-ParquetFormat::ParquetFormat(ClientContext& context, const Columns& columns, const Options& options)
-    : context_(context), function_(ParquetFunction(context)) {
-  duckdb::vector<Identifier> names;
-  duckdb::child_list_t<Value> unshredded;
-  for (const auto& [name, type] : columns) {
-    names.emplace_back(name);
-    types_.push_back(type);
-    if (type.id() == LogicalTypeId::VARIANT)
-      unshredded.emplace_back(Identifier(name), Value("NULL"));
-  }
-  duckdb::CopyInfo info;
-  info.options["compression"] = {Value(options.codec)};
-  info.options["write_bloom_filter"] = {Value(false)};
-  if (!options.field_ids.IsNull()) info.options["field_ids"] = {options.field_ids};
-  if (!unshredded.empty()) info.options["shredding"] = {Value::STRUCT(std::move(unshredded))};
-  duckdb::CopyFunctionBindInput input(info, function_.function_info);
-  bound_ = function_.copy_to_bind(context, input, names, types_);
+ParquetFormat::ParquetFormat(ClientContext& context, storage::Storage& storage,
+                             const std::vector<delta::Field>& fields, std::string_view codec)
+    : context_(context),
+      storage_(storage),
+      layout_(StoredFields(fields)),
+      codec_(CodecNamed(codec)) {
+  for (const delta::Field& field : fields) types_.push_back(ToDuckDbType(field.type, true));
 }
 
 RowGroup ParquetFormat::NewRowGroup() const {
@@ -41,40 +89,32 @@ RowGroup ParquetFormat::NewRowGroup() const {
 }
 
 bool ParquetFormat::IsFull(const duckdb::ColumnDataCollection& rows) {
-  return rows.Count() >= kRowGroupRows || rows.SizeInBytes() >= kRowGroupBytes;
+  return RowGroupEncoder::IsFull(rows.Count(), rows.SizeInBytes());
+}
+
+EncodedRowGroup ParquetFormat::Encode(RowGroup rows) const {
+  RowGroupEncoder encoder = NewEncoder();
+  for (DataChunk& chunk : rows->Chunks()) encoder.Append(chunk);
+  rows.reset();
+  return encoder.Finish();
 }
 
 ParquetFile::ParquetFile(const ParquetFormat& format, const std::string& path)
-    : format_(format),
-      state_(format.function_.copy_to_initialize_global(format.context_, *format.bound_, path)) {
-  format.function_.copy_to_get_written_statistics(format.context_, *format.bound_, *state_,
-                                                  statistics_);
-}
+    : Writer(format.storage_.CreateStream(path), format.layout_, format.codec_), format_(format) {}
 
-// Even a file that is to be deleted is finished: DuckDB can deadlock when it abandons pending
-// writes.
-ParquetFile::~ParquetFile() {
-  try {
-    if (state_) Close();
-  } catch (...) {
-    state_.reset();
+delta::FileStats ParquetFile::StatsOf(const std::vector<delta::Leaf>& leaves) const {
+  delta::FileStats stats{.rows = Rows()};
+  for (const delta::Leaf& leaf : leaves) {
+    delta::ColumnStats& column = stats.columns.emplace_back();
+    const parquet::Field* field = FieldAt(format_.layout_.Fields(), leaf.path);
+    if (field == nullptr) continue;
+    const parquet::Statistics& written = StatisticsOf(field->column);
+    column.nulls = written.NullsAt(field->definition_level);
+    if (field->IsNested() || written.has_nan) continue;
+    column.min = written.min;
+    column.max = written.max;
   }
-}
-
-void ParquetFile::Write(RowGroup rows) {
-  const auto encoded =
-      format_.function_.prepare_batch(format_.context_, *format_.bound_, *state_, std::move(rows));
-  format_.function_.flush_batch(format_.context_, *format_.bound_, *state_, *encoded);
-}
-
-uint64_t ParquetFile::Size() const {
-  return format_.function_.file_size_bytes(*state_);
-}
-
-const duckdb::CopyFunctionFileStatistics& ParquetFile::Close() {
-  const auto state = std::move(state_);
-  format_.function_.copy_to_finalize(format_.context_, *format_.bound_, *state);
-  return statistics_;
+  return stats;
 }
 
 }  // namespace lakelet::engine

@@ -2,54 +2,51 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "engine/delta/query.h"
+#include "delta/statistics.h"
+#include "engine/delta/row_group_encoder.h"
 
-// Writes Parquet with DuckDB's encoder, a row group at a time.
+// Writes the Parquet files of Delta tables, a row group at a time.
 namespace lakelet::engine {
 
+// Rows that wait to be encoded. They count against the memory limit, and spill.
 using RowGroup = duckdb::unique_ptr<duckdb::ColumnDataCollection>;
 
-// The columns and options that any number of files share. Make it inside a query.
+// The columns and the codec that any number of files share. Callable from any thread.
 class ParquetFormat {
  public:
-  struct Options {
-    std::string codec = "snappy";
-    Value field_ids;  // as COPY takes them, or null
-  };
+  // Fields are stored under their physical names. `codec` is as a table property names it.
+  ParquetFormat(ClientContext& context, storage::Storage& storage,
+                const std::vector<delta::Field>& fields, std::string_view codec);
 
-  ParquetFormat(ClientContext& context, const Columns& columns, const Options& options);
-
-  // Its rows count against the memory limit, and spill.
   RowGroup NewRowGroup() const;
   static bool IsFull(const duckdb::ColumnDataCollection& rows);
+  EncodedRowGroup Encode(RowGroup rows) const;
+
+  // For rows that need not wait. It must not outlive the format.
+  RowGroupEncoder NewEncoder() const { return {layout_, codec_}; }
 
  private:
   friend class ParquetFile;
 
   ClientContext& context_;
+  storage::Storage& storage_;
   duckdb::vector<LogicalType> types_;
-  duckdb::CopyFunction function_;
-  duckdb::unique_ptr<duckdb::FunctionData> bound_;
+  parquet::Layout layout_;
+  parquet::Codec codec_;
 };
 
-class ParquetFile {
+// Append and Size are callable from many threads at once.
+class ParquetFile : public parquet::Writer {
  public:
   ParquetFile(const ParquetFormat& format, const std::string& path);
-  ParquetFile(const ParquetFile&) = delete;
-  ParquetFile& operator=(const ParquetFile&) = delete;
-  ~ParquetFile();
 
-  // Each is callable from many threads at once.
-  void Write(RowGroup rows);
-  uint64_t Size() const;
-
-  const duckdb::CopyFunctionFileStatistics& Close();
+  // Once nothing more is appended.
+  delta::FileStats StatsOf(const std::vector<delta::Leaf>& leaves) const;
 
  private:
   const ParquetFormat& format_;
-  duckdb::CopyFunctionFileStatistics statistics_;
-  duckdb::unique_ptr<duckdb::GlobalFunctionData> state_;
 };
 
 }  // namespace lakelet::engine

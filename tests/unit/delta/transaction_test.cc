@@ -43,8 +43,8 @@ class FaultyStorage final : public storage::Storage {
   std::vector<std::string> CreateFolders(const std::string& folder) override {
     return local_.CreateFolders(folder);
   }
-  void Create(const std::string& path, std::string_view bytes) override {
-    local_.Create(path, bytes);
+  std::unique_ptr<storage::OutputFile> CreateStream(const std::string& path) override {
+    return local_.CreateStream(path);
   }
   void Rename(const std::string& from, const std::string& to) override { local_.Rename(from, to); }
   void Sync(std::span<const std::string> paths) override { local_.Sync(paths); }
