@@ -207,6 +207,11 @@ std::vector<Entry> Catalog::ListDropped(const Name& schema) {
   return Select("dropped_ms > 0 AND catalog = ?1 AND schema = ?2 ORDER BY dropped_ms DESC", schema);
 }
 
+std::vector<Entry> Catalog::ListAllTables() {
+  return Select("kind IN ('managed', 'external') AND (dropped_ms = 0 OR dropped_ms >= 0 + ?1)",
+                {std::to_string(NowMs() - kUndropMs)});
+}
+
 Entry Catalog::Require(const Name& name) {
   if (std::optional<Entry> entry = Find(name)) return *entry;
   constexpr std::array kClasses = {"CATALOG", "SCHEMA", "TABLE_OR_VIEW"};

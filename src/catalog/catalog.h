@@ -68,6 +68,9 @@ class Catalog {
   // Tables that were dropped from a schema and can be brought back, newest first.
   std::vector<Entry> ListDropped(const Name& schema);
 
+  // The tables of every schema, with those that were dropped and can be brought back.
+  std::vector<Entry> ListAllTables();
+
   // Checks the name, and returns an entry to fill in and pass to Create. That of a managed table
   // has a location, which does not exist yet.
   Entry NewEntry(Name name, Kind kind);

@@ -5,6 +5,17 @@
 #include "delta/paths.h"
 
 namespace lakelet::delta {
+namespace {
+
+// Every append to a table with an identity column moves that column's mark.
+Metadata WithoutIdentityMarks(Metadata metadata) {
+  Type schema = ParseSchema(metadata.schema);
+  for (Field& field : schema.fields) field.metadata.erase(std::string(key::kIdentityMark));
+  metadata.schema = TypeJson(schema);
+  return metadata;
+}
+
+}  // namespace
 
 ConflictChecker::ConflictChecker(std::string root, const Snapshot* read,
                                  const std::vector<Predicate>& reads, const Actions& mine,
@@ -31,7 +42,13 @@ void ConflictChecker::Check(const Actions& winner, int64_t version) {
   };
   if (read_ == nullptr) fail("PROTOCOL_CHANGED", "created");
   if (winner.protocol) fail("PROTOCOL_CHANGED", "changed the protocol of");
-  if (winner.metadata) fail("METADATA_CHANGED", "changed the columns or properties of");
+  const bool keeps_rows = isolation_ == Isolation::kSnapshot ||
+                          (!mine_.metadata && mine_.adds.empty() && mine_.removes.empty());
+  if (winner.metadata && (!keeps_rows || read_->definition->metadata.schema.empty() ||
+                          WithoutIdentityMarks(*winner.metadata) !=
+                              WithoutIdentityMarks(read_->definition->metadata))) {
+    fail("METADATA_CHANGED", "changed the columns or properties of");
+  }
   for (const auto& [id, app] : winner.app_versions) {
     if (mine_.app_versions.contains(id)) fail("CONCURRENT_TRANSACTION", "wrote the same batch to");
   }

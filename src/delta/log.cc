@@ -114,6 +114,13 @@ Actions Log::ReadCheckpoint(const LogListing::Checkpoint& checkpoint) const {
   return actions;
 }
 
+std::vector<std::string> Log::SidecarsOf(const LogListing::Checkpoint& checkpoint) const {
+  Actions actions;
+  for (const std::string& name : checkpoint.names) ReadFile(Folder() + "/" + name, actions);
+  for (std::string& path : actions.sidecars) path = ResolveUri(Folder() + "/_sidecars", path);
+  return actions.sidecars;
+}
+
 void Log::WriteCheckpoint(int64_t version, const Actions& actions) const {
   const std::string temporary = fmt::format("{}/.{}.tmp", Folder(), UuidText(RandomUuid()));
   try {

@@ -58,6 +58,9 @@ class Log {
   Actions ReadCompaction(int64_t first, int64_t last) const;
   Actions ReadCheckpoint(const LogListing::Checkpoint& checkpoint) const;
 
+  // The paths of the files in which a V2 checkpoint keeps its file actions.
+  std::vector<std::string> SidecarsOf(const LogListing::Checkpoint& checkpoint) const;
+
   // Publishes a checkpoint in one step, and then points `_last_checkpoint` at it.
   void WriteCheckpoint(int64_t version, const Actions& actions) const;
 

@@ -5,8 +5,10 @@
 
 #include "delta/deletion_vector.h"
 #include "delta/features.h"
+#include "delta/file_history.h"
 #include "delta/paths.h"
 #include "delta/schema_changes.h"
+#include "delta/vacuum_fence.h"
 
 namespace lakelet::delta {
 namespace {
@@ -22,17 +24,12 @@ Files Difference(const Snapshot& all, const Snapshot& others) {
 }
 
 void CheckExists(storage::Storage& storage, const Snapshot& snapshot, const DataFile& file) {
-  const std::optional<std::string> vector =
-      file.deletion_vector ? DeletionVectorPath(snapshot.root, *file.deletion_vector)
-                           : std::nullopt;
-  for (const std::optional<std::string>& path :
-       {std::optional(ResolveUri(snapshot.root, file.path)), vector}) {
-    if (path && !storage.Examine(*path)) {
-      throw Error(ErrorKind::kNotFound,
-                  "[DELTA_RESTORE_MISSING_FILES] Version {} of '{}' needs '{}', which was vacuumed "
-                  "or deleted. Choose a later version",
-                  snapshot.version, snapshot.root, *path);
-    }
+  for (const std::string& path : PathsOf(snapshot.root, file)) {
+    if (storage.Examine(path)) continue;
+    throw Error(ErrorKind::kNotFound,
+                "[DELTA_RESTORE_MISSING_FILES] Version {} of '{}' needs '{}', which was vacuumed "
+                "or deleted. Choose a later version: lakelet doctor names the oldest that reads",
+                snapshot.version, snapshot.root, path);
   }
 }
 
@@ -63,6 +60,7 @@ void KeepIdentityMarks(Definition& table, const Definition& latest) {
 
 void StageRestore(Transaction& transaction, const Snapshot& earlier) {
   const Snapshot& latest = *transaction.ReadSnapshot();
+  CheckNoVacuumRuns(transaction.GetTable().GetLog(), latest, earlier.version);
   Definition table = *earlier.definition;
   // Its files have the columns' old names, so the mapping mode goes back too.
   table.metadata.configuration.emplace(property::kMappingMode, "none");

@@ -9,7 +9,10 @@
 #include "base/uuid.h"
 #include "delta/features.h"
 #include "delta/history.h"
+#include "delta/log_upkeep.h"
 #include "delta/text.h"
+#include "delta/upkeep_settings.h"
+#include "delta/vacuum_fence.h"
 
 namespace lakelet::delta {
 namespace {
@@ -56,7 +59,10 @@ void AssignRowIds(Actions& actions, int64_t version, int64_t mark) {
 }  // namespace
 
 Transaction::Transaction(std::shared_ptr<Table> table, SnapshotPtr read)
-    : table_(std::move(table)), read_(std::move(read)), id_(UuidText(RandomUuid())) {
+    : table_(std::move(table)),
+      read_(std::move(read)),
+      id_(UuidText(RandomUuid())),
+      began_ms_(NowMs()) {
   if (!read_) return;
   definition_ = read_->definition;
   try {
@@ -228,17 +234,15 @@ bool Transaction::Publish(const Actions& actions, int64_t version) {
   return keep_files_;
 }
 
-void Transaction::CheckpointIfDue(int64_t version) {
-  const int64_t interval =
-      ParseInteger(definition_->Property(property::kCheckpointInterval).value_or("")).value_or(10);
-  if (version == 0 || interval <= 0 || version % interval != 0) return;
-  try {
-    SnapshotPtr snapshot = table_->Latest();
-    if (snapshot->version != version) snapshot = table_->At(version);
-    table_->GetLog().WriteCheckpoint(version, snapshot->CheckpointActions(NowMs()));
-  } catch (const std::exception&) {
-    return;  // the commit stands, and readers replay the log until the next checkpoint
-  }
+// The name of a commit that has been cleaned from the log is free, but no reader would see it.
+void Transaction::CheckNotCleanedAway(int64_t version) const {
+  const Log& log = table_->GetLog();
+  if (!read_ || log.Storage().Examine(log.CommitPath(version - 1))) return;
+  if (log.List().Latest() < version) return;
+  throw Conflict(ErrorKind::kQuery,
+                 "[DELTA_CONCURRENT_WRITE] The log of '{}' no longer reaches back to version {}. "
+                 "Nothing was changed: run the statement again",
+                 log.Root(), read_->version);
 }
 
 int64_t Transaction::Commit(const Operation& operation) {
@@ -247,14 +251,21 @@ int64_t Transaction::Commit(const Operation& operation) {
   int64_t version = read_ ? read_->version + 1 : 0;
   int64_t row_id_mark = read_ ? RowIdMark(read_->domains, -1) : -1;
   std::optional<ConflictChecker> checker;
-  while (log.Storage().Examine(log.CommitPath(version)) ||
-         !Publish(Stamp(operation, version, row_id_mark), version)) {
+  while (true) {
+    if (!log.Storage().Examine(log.CommitPath(version))) {
+      CheckNotCleanedAway(version);
+      if (Publish(Stamp(operation, version, row_id_mark), version)) break;
+    }
     if (!checker) checker.emplace(log.Root(), read_.get(), reads_, actions_, IsolationLevel());
     const Actions winner = log.ReadCommit(version);
     checker->Check(winner, version++);
+    if (const bool restores = operation.name == "RESTORE"; restores || !new_files_.empty()) {
+      CheckPastVacuum(log.Root(), winner, restores, began_ms_);
+    }
     row_id_mark = RowIdMark(winner.domains, row_id_mark);
   }
-  CheckpointIfDue(version);
+  const int64_t interval = CheckpointInterval(*definition_);
+  if (version > 0 && interval > 0 && version % interval == 0) Checkpoint(*table_, version);
   return version;
 }
 

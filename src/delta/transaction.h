@@ -64,13 +64,14 @@ class Transaction {
   void SyncFiles();
   Actions Stamp(const Operation& operation, int64_t version, int64_t row_id_mark) const;
   bool Publish(const Actions& actions, int64_t version);
-  void CheckpointIfDue(int64_t version);
+  void CheckNotCleanedAway(int64_t version) const;
 
   std::shared_ptr<Table> table_;
   SnapshotPtr read_;
   std::shared_ptr<const Definition> definition_;
   std::vector<std::shared_ptr<const Definition>> earlier_definitions_;
   std::string id_;
+  int64_t began_ms_;
   Actions actions_;
   std::vector<Predicate> reads_;
 

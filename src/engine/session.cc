@@ -2,6 +2,7 @@
 
 #include "engine/internal/database_impl.h"
 #include "engine/internal/errors.h"
+#include "engine/internal/own_progress.h"
 #include "engine/internal/script.h"
 #include "engine/internal/session_state.h"
 #include "engine/internal/submit.h"
@@ -96,6 +97,9 @@ void Session::Interrupt() {
 }
 
 Progress Session::CurrentProgress() const {
+  if (const std::optional<double> fraction = OwnProgress::Of(impl_->Context())) {
+    return {.running = true, .fraction = fraction};
+  }
   Progress progress{.running = SessionState::Of(impl_->Context()).Running()};
   if (const double percent = impl_->connection.GetQueryProgress(); percent > 0) {
     progress.fraction = percent / 100;

@@ -1,1 +1,1 @@
-lakelet_layer(operations USES base contract engine parquet render storage)
+lakelet_layer(operations USES base contract delta engine parquet render storage)

@@ -8,19 +8,27 @@
 
 namespace lakelet::operations {
 
-std::string TableSql(const std::string& table) {
+std::vector<std::string> TableParts(const std::string& table) {
   if (table.empty()) throw Error(ErrorKind::kUsage, "The table needs a name or a path");
   const bool in_backticks =
       table.starts_with("delta.`") && table.size() > 8 && table.ends_with('`');
-  if (in_backticks) return "delta." + engine::QuoteName(table.substr(7, table.size() - 8));
+  if (in_backticks) return {"delta", table.substr(7, table.size() - 8)};
   if (table.find('/') != std::string::npos || table.starts_with('.') ||
       storage::LocalStorage().Examine(table + "/_delta_log")) {
-    return "delta." + engine::QuoteName(table);
+    return {"delta", table};
   }
-  std::string sql;
+  std::vector<std::string> parts;
   for (size_t start = 0, end = 0; start <= table.size(); start = end + 1) {
     end = std::min(table.find('.', start), table.size());
-    sql += (start == 0 ? "" : ".") + engine::QuoteName(table.substr(start, end - start));
+    parts.push_back(table.substr(start, end - start));
+  }
+  return parts;
+}
+
+std::string TableSql(const std::string& table) {
+  std::string sql;
+  for (const std::string& part : TableParts(table)) {
+    sql += (sql.empty() ? "" : ".") + engine::QuoteName(part);
   }
   return sql;
 }

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/measurement_file.h"
+#include "cli/upkeep_demo.h"
 #include "engine/quote.h"
 #include "render/quantity.h"
 
@@ -46,15 +47,16 @@ ExitStatus Run(Program& program, const Arguments& arguments) {
                   "For a billion rows, which need 14 GB of disk: lakelet demo --rows 1e9",
                   took.count(), render::Quantity(program.Database().Options().threads, "thread"),
                   static_cast<double>(arguments.rows) / 1e6 / took.count()));
+  ShowUpkeepCycle(program, folder + "/orders");
   return ExitStatus::kDone;
 }
 
 }  // namespace
 
 void AddDemo(Command program) {
-  const Command command =
-      program.Subcommand("demo", "Generate a large CSV file, query it, and time the query",
-                         {"lakelet demo", "lakelet demo --rows 1e9 --temp-dir /mnt/scratch"});
+  const Command command = program.Subcommand(
+      "demo", "Time a query over a large CSV file, then compact and vacuum a table",
+      {"lakelet demo", "lakelet demo --rows 1e9 --temp-dir /mnt/scratch"});
   auto& arguments = command.Keep<Arguments>();
   command.Add("--rows", arguments.rows, "How many rows, of about 14 bytes each")
       .Between(1, UINT64_MAX);

@@ -11,6 +11,7 @@
 #include <duckdb/planner/tableref/bound_at_clause.hpp>
 #include <duckdb/storage/table_storage_info.hpp>
 
+#include "delta/file_history.h"
 #include "engine/delta/lakehouse.h"
 #include "engine/delta/scan.h"
 #include "engine/delta/types.h"
@@ -141,6 +142,8 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
     delta::SnapshotPtr snapshot =
         at ? table->At(VersionAsOf(context, *table, at->Unit() == "timestamp", at->GetValue()))
            : ReadSet::Of(context).Latest(*table);
+    // Up front, since the log alone would answer some queries.
+    if (at) delta::CheckNotVacuumed(*table, *snapshot);
     if (snapshot->definition->schema.fields.empty()) {
       throw Error(ErrorKind::kQuery,
                   "[DELTA_READ_TABLE_WITHOUT_COLUMNS] '{}' has no columns yet. COPY INTO or ALTER "

@@ -9,6 +9,7 @@
 #include "delta/features.h"
 #include "delta/paths.h"
 #include "delta/text.h"
+#include "delta/upkeep_settings.h"
 #include "engine/delta/types.h"
 #include "engine/internal/session_state.h"
 
@@ -16,7 +17,6 @@ namespace lakelet::engine {
 namespace {
 
 constexpr size_t kOpenFiles = 100;
-constexpr int64_t kDefaultFileBytes = int64_t{128} << 20;
 constexpr size_t kLongestFolderName = 255;
 
 // Handing a partition its rows has a fixed cost, so a thread first gathers enough for each.
@@ -54,9 +54,7 @@ FileWriter::FileWriter(ClientContext& context, delta::Transaction& transaction, 
       kind_(kind),
       partition_columns_(table_.PartitionFields()),
       leaves_(delta::StatsLeaves(table_, transaction.ClusteringColumns())),
-      target_bytes_(
-          delta::ParseByteSize(table_.Property(delta::property::kTargetFileSize).value_or(""))
-              .value_or(kDefaultFileBytes)),
+      target_bytes_(delta::TargetFileBytes(table_)),
       codec_(delta::Lower(table_.Property(delta::property::kCompression).value_or("snappy"))) {
   const bool store_partitions = delta::Supports(table_.protocol, "materializePartitionColumns");
   std::vector<delta::Field> fields;
@@ -185,9 +183,9 @@ void FileWriter::Distribute(Local& local) {
   local.staged.Destroy();
 }
 
-std::string FileWriter::NewPath(const Partition& partition) const {
+std::string FileWriter::NewPath(const delta::PartitionValues& values) const {
   std::string path = kind_ == Kind::kChanges ? "_change_data/" : "";
-  for (const auto& [name, value] : partition.values) {
+  for (const auto& [name, value] : values) {
     // Values come from the log, so a folder that cannot be named is simply left out.
     const std::string folder = delta::PartitionFolder(name, value);
     if (folder.size() <= kLongestFolderName) path += folder + "/";
@@ -208,7 +206,7 @@ void FileWriter::Write(Partition& partition, const EncodedRowGroup& rows) {
       Retire(open_.front()->file);
       open_.pop_front();
     }
-    const std::string path = NewPath(partition);
+    const std::string path = NewPath(partition.values);
     partition.file = std::make_shared<OpenFile>(*format_, transaction_.NewFile(path));
     partition.file->action = {.path = delta::EncodeUri(path), .partition_values = partition.values};
     partition.file->number = files_begun_++;
@@ -234,11 +232,15 @@ void FileWriter::Retire(std::shared_ptr<OpenFile>& file) {
   file.reset();
 }
 
+void FileWriter::Seal(ParquetFile& file, delta::DataFile& action) const {
+  file.Close();
+  action.stats = delta::StatsJson(file.StatsOf(leaves_), leaves_);
+  action.size = static_cast<int64_t>(file.Size());
+  action.time = NowMs();
+}
+
 void FileWriter::Close(OpenFile& file) {
-  file.parquet.Close();
-  file.action.stats = delta::StatsJson(file.parquet.StatsOf(leaves_), leaves_);
-  file.action.size = static_cast<int64_t>(file.parquet.Size());
-  file.action.time = NowMs();
+  Seal(file.parquet, file.action);
   finished_.emplace(file.number, std::move(file.action));
 }
 

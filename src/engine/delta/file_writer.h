@@ -38,6 +38,13 @@ class FileWriter {
   // Writes what is left, and returns all the files.
   std::vector<delta::DataFile> Finish();
 
+  // For a caller that decides for itself which rows go in which file. NewPath is relative to the
+  // table. Seal closes a file, and gives `action` its size, time and statistics.
+  const ParquetFormat& Format() const { return *format_; }
+  const std::vector<size_t>& StoredColumns() const { return stored_columns_; }
+  std::string NewPath(const delta::PartitionValues& values) const;
+  void Seal(ParquetFile& file, delta::DataFile& action) const;
+
  private:
   struct OpenFile;
   struct Partition {
@@ -57,7 +64,6 @@ class FileWriter {
   void Distribute(Local& local);
   void Write(Partition& partition, RowGroup rows);
   void Write(Partition& partition, const EncodedRowGroup& rows);
-  std::string NewPath(const Partition& partition) const;
   void Retire(std::shared_ptr<OpenFile>& file);
   void Close(OpenFile& file);
 

@@ -35,6 +35,9 @@ Outcome Run(const Queries& queries, const Target& target, const command::CopyInt
 Outcome Run(const Queries& queries, const Target& target, const command::CreateTable& create);
 Outcome Run(const Queries& queries, const Target& target, const command::AlterTable& alter);
 Outcome Run(const Queries& queries, const Target& target, const command::Restore& restore);
+Outcome Run(const Queries& queries, const Target& target, const command::Optimize& optimize);
+Outcome Run(const Queries& queries, const Target& target, const command::Vacuum& vacuum);
+Outcome Run(const Queries& queries, const Target& target, const command::Fsck& fsck);
 Outcome Run(const Queries& queries, const Target& target, const command::Convert& convert);
 Outcome Run(const Queries& queries, const Target& target, const command::Undrop& undrop);
 Outcome Run(const Queries& queries, const Target& target, const duckdb::CreateViewInfo& view);

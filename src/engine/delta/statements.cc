@@ -19,6 +19,7 @@
 #include "engine/delta/handlers.h"
 #include "engine/delta/scan.h"
 #include "engine/delta/table_functions.h"
+#include "engine/delta/upkeep.h"
 #include "engine/dialect/dialect.h"
 #include "engine/internal/session_state.h"
 
@@ -125,6 +126,10 @@ class Dispatcher {
     } else if constexpr (std::is_same_v<Command, command::Convert>) {
       return On({kPathCatalog, parsed.path}, parsed);
     } else {
+      if constexpr (std::is_same_v<Command, command::Optimize> ||
+                    std::is_same_v<Command, command::Fsck>) {
+        OpenTable(context_, parsed.name);  // DuckDB has no such statement for its own tables
+      }
       return On(parsed.name, parsed);
     }
   }
@@ -226,6 +231,7 @@ void RegisterDelta(duckdb::DatabaseInstance& database, const std::string& home) 
   duckdb::ExtensionLoader loader(database, "lakelet");
   RegisterScan(loader);
   RegisterTableFunctions(loader);
+  RegisterUpkeepSettings(database);
 }
 
 Statement RunOwnStatement(ClientContext& context, duckdb::SQLStatement& statement,

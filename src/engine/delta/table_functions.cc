@@ -1,14 +1,14 @@
 #include "engine/delta/table_functions.h"
 
-#include <fmt/ranges.h>
-
 #include "delta/changes.h"
 #include "delta/features.h"
+#include "delta/optimize_plan.h"
 #include "delta/paths.h"
 #include "delta/text.h"
 #include "engine/delta/lakehouse.h"
 #include "engine/delta/scan.h"
 #include "engine/delta/types.h"
+#include "engine/delta/upkeep.h"
 #include "engine/internal/errors.h"
 
 namespace lakelet::engine {
@@ -87,18 +87,6 @@ Relation History(ClientContext& context, Arguments& input) {
   return RelationOf(rows);
 }
 
-// The names that users know for a path of physical ones.
-std::string LogicalPath(const delta::Type& schema, const delta::ColumnPath& physical) {
-  delta::ColumnPath names;
-  const delta::Type* parent = &schema;
-  for (const std::string& name : physical) {
-    const auto field = std::ranges::find(parent->fields, name, &delta::Field::physical_name);
-    names.push_back(field == parent->fields.end() ? name : field->name);
-    if (field != parent->fields.end()) parent = &field->type;
-  }
-  return fmt::to_string(fmt::join(names, "."));
-}
-
 Relation Detail(ClientContext& context, Arguments& input) {
   const std::shared_ptr<delta::Table> table = OpenTable(context, NameIn(input));
   const delta::SnapshotPtr snapshot = ReadSet::Of(context).Latest(*table);
@@ -107,7 +95,7 @@ Relation Detail(ClientContext& context, Arguments& input) {
   const Target target = Resolve(context, NameIn(input)).value_or(Target{});
   std::vector<std::string> clustering;
   for (const auto& path : snapshot->ClusteringColumns())
-    clustering.push_back(LogicalPath(definition.schema, path));
+    clustering.push_back(catalog::NameText(delta::LogicalPath(definition.schema, path)));
 
   const std::vector<std::pair<std::string, Value>> facts = {
       {"format", "delta"},
@@ -146,6 +134,11 @@ Relation Properties(ClientContext& context, Arguments& input) {
   Rows rows{.columns = {{"key", kText}, {"value", kText}}};
   for (const auto& [key, value] : properties) rows.values.push_back({key, value});
   return RelationOf(rows);
+}
+
+template <auto report>
+Relation Report(ClientContext& context, Arguments& input) {
+  return RelationOf(report(context, *OpenTable(context, NameIn(input))));
 }
 
 Relation ChangesOf(ClientContext& context, delta::Table& table, const Arguments& input) {
@@ -255,6 +248,8 @@ void RegisterTableFunctions(duckdb::ExtensionLoader& loader) {
   Add<History>(loader, "delta_history");
   Add<Detail>(loader, "delta_detail");
   Add<Properties>(loader, "delta_properties");
+  Add<Report<FileRowsOf>>(loader, "delta_files");
+  Add<Report<HealthRowOf>>(loader, "delta_doctor");
   Add<Changes>(loader, "table_changes", 2);
   Add<ChangesByPath>(loader, "table_changes_by_path", 2);
   Add<Catalogs>(loader, "lakelet_catalogs");

@@ -6,39 +6,15 @@
 #include "delta/changes.h"
 #include "delta/deletion_vector.h"
 #include "engine/delta/lakehouse.h"
+#include "engine/delta/optimize.h"
+#include "engine/delta/row_tracking.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/session_state.h"
 
 namespace lakelet::engine {
 namespace {
 
-constexpr const char* kBaseRowId = "lakelet:base_row_id";
-constexpr const char* kFileVersion = "lakelet:file_version";
 constexpr size_t kDeletionVectorFileBytes = size_t{2} << 20;
-
-// The hidden columns that keep the id and the version of a row that has moved to another file.
-std::vector<delta::Field> RowTrackingFields(const delta::Definition& table) {
-  const auto id = table.Property(delta::property::kRowIdColumn);
-  const auto version = table.Property(delta::property::kRowVersionColumn);
-  if (!table.Enabled(delta::property::kRowTracking) || !id || !version) return {};
-  return {delta::PlainField(*id, {delta::TypeId::kLong}),
-          delta::PlainField(*version, {delta::TypeId::kLong})};
-}
-
-void AddRowTracking(ScanSpec& scan) {
-  const std::vector<delta::Field> stored = RowTrackingFields(*scan.definition);
-  if (stored.empty()) return;
-  for (const delta::Field& field : stored) scan.extras.push_back({field});
-  for (const auto& [name, member] :
-       {std::pair(kBaseRowId, &delta::DataFile::base_row_id),
-        std::pair(kFileVersion, &delta::DataFile::default_row_commit_version)}) {
-    scan.extras.push_back({delta::PlainField(name, {delta::TypeId::kLong}),
-                           [files = scan.files, member = member](size_t i) {
-                             const std::optional<int64_t>& number = *(*files)[i].*member;
-                             return number ? Value::BIGINT(*number) : Value(LogicalType::BIGINT);
-                           }});
-  }
-}
 
 // Writes new rows. They go to the change feed too if the commit has change files at all, because
 // those must then cover every change.
@@ -172,13 +148,7 @@ Relation TableWriter::TargetRelation(const std::string& alias) const {
 }
 
 Exprs TableWriter::RowTracking(const std::string& alias) const {
-  const std::vector<delta::Field> stored = RowTrackingFields(Definition());
-  if (stored.empty()) return {};
-  Expr fresh_id = Call("+", ListOf(ColumnRef({alias, kBaseRowId}), ColumnRef({alias, kRowColumn})));
-  return ListOf(Operator(ExpressionType::OPERATOR_COALESCE, ColumnRef({alias, stored[0].name}),
-                         std::move(fresh_id)),
-                Operator(ExpressionType::OPERATOR_COALESCE, ColumnRef({alias, stored[1].name}),
-                         ColumnRef({alias, kFileVersion})));
+  return RowTrackingValues(Definition(), alias);
 }
 
 void TableWriter::DeleteRows(size_t file, delta::RowSet rows) {
@@ -308,6 +278,7 @@ void TableWriter::Commit(delta::Operation operation, bool even_if_empty) {
   AddMetrics(operation);
   SessionState::Of(context).ThrowIfInterrupted();
   transaction_.Commit(operation);
+  if (data_) AutoCompact(context, transaction_);
 }
 
 }  // namespace lakelet::engine

@@ -122,6 +122,32 @@ struct Restore {
   AsOf as_of;
 };
 
+// OPTIMIZE, or with `purge` REORG.
+struct Optimize {
+  Name name;
+  Expr where;
+  std::vector<Name> zorder_by;
+  bool full = false;
+  bool purge = false;
+  bool dry_run = false;
+};
+
+struct Vacuum {
+  Name name;
+  std::optional<double> retain_hours;
+  bool lite = false;
+  bool dry_run = false;
+};
+
+// The session's option that lets VACUUM retain less than its table does, when false.
+inline constexpr const char* kRetentionCheck =
+    "spark.databricks.delta.retentionDurationCheck.enabled";
+
+struct Fsck {
+  Name name;
+  bool dry_run = false;
+};
+
 struct Convert {
   std::string path;
   bool statistics = true;
@@ -162,8 +188,8 @@ struct Undrop {
   Name name;
 };
 
-using Command = std::variant<CreateTable, Insert, Merge, AlterTable, Restore, Convert, CopyInto,
-                             CreateNamespace, DropNamespace, Use, Undrop>;
+using Command = std::variant<CreateTable, Insert, Merge, AlterTable, Restore, Optimize, Vacuum,
+                             Fsck, Convert, CopyInto, CreateNamespace, DropNamespace, Use, Undrop>;
 
 // A command travels through DuckDB's parser as a statement of an extension.
 duckdb::unique_ptr<duckdb::SQLStatement> ToStatement(Command command);

@@ -70,6 +70,7 @@ command::AsOf AsOfIn(const Syntax& syntax);
 // The statements, a file for each family.
 void AddTableStatements(duckdb::ParsedGrammar& grammar);
 void AddWriteStatements(duckdb::ParsedGrammar& grammar);
+void AddUpkeepStatements(duckdb::ParsedGrammar& grammar);
 void AddCatalogStatements(duckdb::ParsedGrammar& grammar);
 
 }  // namespace lakelet::engine

@@ -1,0 +1,190 @@
+#include "engine/delta/upkeep.h"
+
+#include <duckdb/parallel/task_scheduler.hpp>
+
+#include "delta/health.h"
+#include "delta/transaction.h"
+#include "delta/vacuum.h"
+#include "engine/delta/catalog_adapter.h"
+#include "engine/delta/handlers.h"
+#include "engine/delta/types.h"
+#include "engine/internal/database_impl.h"
+#include "engine/internal/own_progress.h"
+#include "engine/table_upkeep.h"
+#include "parquet/footer.h"
+
+namespace lakelet::engine {
+namespace {
+
+constexpr auto kText = LogicalTypeId::VARCHAR;
+constexpr auto kNumber = LogicalTypeId::BIGINT;
+constexpr auto kTime = LogicalTypeId::TIMESTAMP_TZ;
+
+// The files of the catalog's other tables, which shallow clones share with their source.
+std::vector<std::string> FilesOfOtherTables(Lakehouse& lakehouse, const std::string& root) {
+  std::vector<std::string> paths;
+  for (const catalog::Entry& entry : lakehouse.Names().ListAllTables()) {
+    try {
+      const std::shared_ptr<delta::Table> other = lakehouse.Open(entry.location);
+      if (other->Root() == root) continue;
+      for (std::string& path : delta::FilesInUse(*other)) {
+        if (path.starts_with(root + "/") || !path.starts_with(other->Root() + "/")) {
+          paths.push_back(std::move(path));
+        }
+      }
+    } catch (const Error& error) {
+      throw Error(error.Kind(),
+                  "Nothing was vacuumed, because {} cannot be read, and could be a clone that uses "
+                  "this table's files. Repair it, or move its folder away: {}",
+                  catalog::NameText(entry.name), error.what());
+    }
+  }
+  return paths;
+}
+
+delta::UpkeepHost HostOf(ClientContext& context, const delta::Table& table) {
+  return {.threads =
+              static_cast<size_t>(duckdb::TaskScheduler::GetScheduler(context).NumberOfThreads()),
+          .count_rows = RowsInFile,
+          .shared_files = [&lakehouse = Lakehouse::Of(context), root = table.Root()] {
+            return FilesOfOtherTables(lakehouse, root);
+          }};
+}
+
+// A host through which the session shows progress and is interrupted.
+class SessionHost : public delta::UpkeepHost {
+ public:
+  SessionHost(ClientContext& context, const delta::Table& table)
+      : UpkeepHost(HostOf(context, table)), shown_(context) {
+    progress = [this](double fraction) { shown_.Report(fraction); };
+  }
+
+ private:
+  OwnProgress shown_;
+};
+
+Value NumberOrNull(std::optional<int64_t> number) {
+  return number ? Value::BIGINT(*number) : Value(kNumber);
+}
+
+Value TimeOrNull(int64_t milliseconds) {
+  return milliseconds > 0 ? TimestampValue(milliseconds) : Value(kTime);
+}
+
+std::vector<Value> FileRow(const delta::TableFile& file) {
+  constexpr std::array kStates = {"live",   "tombstoned", "change_feed",
+                                  "orphan", "foreign",    "missing"};
+  constexpr std::array kKinds = {"data", "deletion_vector", "changes", "other"};
+  const delta::LoggedFile unlogged;
+  const delta::LoggedFile& logged = file.logged == nullptr ? unlogged : *file.logged;
+  const bool has_rows = logged.action && file.kind == delta::FileKind::kData;
+  const bool is_needed = !logged.needed_by.empty();
+  return {PathValue(file.path),
+          kStates[static_cast<size_t>(file.state)],
+          kKinds[static_cast<size_t>(file.kind)],
+          file.on_disk == storage::FileVersion() ? Value(kNumber) : Value::BIGINT(file.Size()),
+          TimeOrNull(file.ModifiedMs()),
+          TimeOrNull(logged.live ? 0 : logged.removed_ms),
+          is_needed ? Value::BIGINT(logged.needed_by.front().first) : Value(kNumber),
+          is_needed ? Value::BIGINT(logged.needed_by.back().last) : Value(kNumber),
+          has_rows ? NumberOrNull(delta::PhysicalRows(*logged.action)) : Value(kNumber),
+          has_rows ? Value::BIGINT(logged.action->DeletedRows()) : Value(kNumber)};
+}
+
+}  // namespace
+
+void RegisterUpkeepSettings(duckdb::DatabaseInstance& database) {
+  database.config.AddExtensionOption(command::kRetentionCheck,
+                                     "Whether VACUUM refuses to retain less than its table does",
+                                     LogicalType::BOOLEAN, Value::BOOLEAN(true));
+}
+
+int64_t RowsInFile(const std::string& path) {
+  thread_local parquet::FooterReader reader;
+  return reader.Read(*storage::LocalStorage().Open(path)).rows;
+}
+
+Value PathValue(const std::string& path) {
+  return {parquet::TextOrEscapedBytes(path)};
+}
+
+TableUpkeep OpenForUpkeep(const Database& database, const std::vector<std::string>& name) {
+  return Translated([&] {
+    const duckdb::Connection connection(*database.Internals().duckdb);
+    ClientContext& context = *connection.context;
+    UseDefaultSchema(context);
+    const std::shared_ptr<delta::Table> table = OpenTable(context, name);
+    return TableUpkeep{table, HostOf(context, *table)};
+  });
+}
+
+Outcome Run(const Queries& queries, const Target& target, const command::Vacuum& vacuum) {
+  ClientContext& context = queries.Context();
+  const std::shared_ptr<delta::Table> table = OpenTable(context, target);
+  Value check;
+  context.TryGetCurrentSetting(command::kRetentionCheck, check);
+  const SessionHost host(context, *table);
+  const delta::VacuumPlan plan =
+      delta::PlanVacuum(*table,
+                        {.retain_hours = vacuum.retain_hours,
+                         .lite = vacuum.lite,
+                         .check_retention = check.IsNull() || check.GetValue<bool>()},
+                        host);
+  Rows rows{.columns = {{"path", kText}}};
+  if (vacuum.dry_run) {
+    for (const delta::TableFile& file : plan.doomed) rows.values.push_back({PathValue(file.path)});
+  } else {
+    delta::Vacuum(table, plan, host);
+    rows.values.push_back({PathValue(table->Root())});
+  }
+  return {.rows = std::move(rows)};
+}
+
+Outcome Run(const Queries& queries, const Target& target, const command::Fsck& fsck) {
+  const std::shared_ptr<delta::Table> table = OpenTable(queries.Context(), target);
+  delta::Transaction transaction(table, table->Latest());
+  Rows rows{.columns = {{"dataFilePath", kText}, {"dataFileMissing", LogicalType::BOOLEAN}}};
+  for (const delta::FilePtr& file : transaction.ReadSnapshot()->files) {
+    const std::string path = delta::PathsOf(table->Root(), *file).front();
+    if (!path.starts_with('/') || table->GetLog().Storage().Examine(path)) continue;
+    transaction.Remove(*file);
+    rows.values.push_back({PathValue(path), Value::BOOLEAN(true)});
+  }
+  if (!fsck.dry_run && !rows.values.empty()) {
+    transaction.Commit({"FSCK", {}, {{"numRemovedFiles", std::ssize(rows.values)}}});
+  }
+  return {.rows = std::move(rows)};
+}
+
+Rows FileRowsOf(ClientContext& context, delta::Table& table) {
+  Rows rows{.columns = {{"path", kText},
+                        {"state", kText},
+                        {"kind", kText},
+                        {"size", kNumber},
+                        {"modified", kTime},
+                        {"removed", kTime},
+                        {"first_version", kNumber},
+                        {"last_version", kNumber},
+                        {"rows", kNumber},
+                        {"deleted_rows", kNumber}}};
+  const delta::Inventory inventory =
+      delta::TakeInventory(table, SessionHost(context, table), /*verify=*/false);
+  for (const delta::TableFile& file : inventory.files) rows.values.push_back(FileRow(file));
+  return rows;
+}
+
+Rows HealthRowOf(ClientContext& context, delta::Table& table) {
+  const delta::Health health = delta::CheckHealth(table, SessionHost(context, table));
+  Rows rows{.columns = {{"path", kText}}, .values = {{PathValue(table.Root())}}};
+  for (const auto& [name, figure] : health.Figures()) {
+    rows.columns.emplace_back(name, kNumber);
+    rows.values[0].push_back(NumberOrNull(figure));
+  }
+  duckdb::vector<Value> problems;
+  for (const delta::Damage& damage : health.damage) problems.push_back(PathValue(damage.problem));
+  rows.columns.emplace_back("damage", LogicalType::LIST(kText));
+  rows.values[0].push_back(Value::LIST(kText, std::move(problems)));
+  return rows;
+}
+
+}  // namespace lakelet::engine

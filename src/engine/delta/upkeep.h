@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "delta/table.h"
+#include "engine/dialect/ast.h"
+
+// VACUUM, FSCK and the reports on a table's files.
+namespace lakelet::engine {
+
+void RegisterUpkeepSettings(duckdb::DatabaseInstance& database);
+
+// The rows of delta_files and of delta_doctor.
+Rows FileRowsOf(ClientContext& context, delta::Table& table);
+Rows HealthRowOf(ClientContext& context, delta::Table& table);
+
+// By its footer. Throws if that is damaged.
+int64_t RowsInFile(const std::string& path);
+
+// The name of a file can hold bytes that text cannot, which are then spelled out.
+Value PathValue(const std::string& path);
+
+}  // namespace lakelet::engine
