@@ -1,5 +1,9 @@
 #include "engine/result.h"
 
+#include <deque>
+
+#include "engine/detach.h"
+#include "engine/internal/contexts.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/result_impl.h"
 #include "engine/internal/session_state.h"
@@ -16,6 +20,8 @@ struct Result::Impl {
   // At most one of these is set.
   std::unique_ptr<duckdb::QueryResultStream<>> stream;
   duckdb::unique_ptr<duckdb::QueryResult> held;
+  mutable std::deque<std::unique_ptr<render::Batch>> ahead;  // the rest of a detached stream
+  mutable bool is_detached = false;
 };
 
 namespace {
@@ -27,6 +33,7 @@ class ChunkBatch : public render::Batch {
       : context_(std::move(context)), chunk_(std::move(chunk)) {}
 
   size_t Rows() const override { return chunk_->size(); }
+  duckdb::DataChunk& Chunk() const { return *chunk_; }
 
   void Text(size_t column, render::Notation notation, render::TextColumn& out) const override {
     const auto add = notation == render::Notation::kJson ? AddJsonText : AddPlainText;
@@ -101,6 +108,12 @@ const std::vector<render::Column>& Result::Columns() const {
 }
 
 std::unique_ptr<render::Batch> Result::Next() {
+  if (impl_->is_detached) {
+    if (impl_->ahead.empty()) return nullptr;
+    std::unique_ptr<render::Batch> batch = std::move(impl_->ahead.front());
+    impl_->ahead.pop_front();
+    return batch;
+  }
   return Translated([&]() -> std::unique_ptr<render::Batch> {
     duckdb::unique_ptr<duckdb::DataChunk> chunk;
     if (const auto& stream = impl_->stream) {
@@ -129,6 +142,27 @@ std::vector<Result::TextRow> Result::ReadAll() {
     }
   }
   return rows;
+}
+
+Result Detach(Result& result) {
+  if (const Result::Impl& impl = result.Internals(); impl.stream && !impl.is_detached) {
+    while (std::unique_ptr<render::Batch> batch = result.Next())
+      impl.ahead.push_back(std::move(batch));
+    impl.is_detached = true;
+  }
+  return std::exchange(result, FinishedResult(std::nullopt));
+}
+
+duckdb::ClientContext& ContextOf(const Result::Impl& result) {
+  return *result.context;
+}
+
+const duckdb::vector<duckdb::LogicalType>& TypesOf(const Result::Impl& result) {
+  return result.stream ? result.stream->GetTypes() : result.held->GetTypes();
+}
+
+duckdb::DataChunk& ChunkOf(const render::Batch& batch) {
+  return static_cast<const ChunkBatch&>(batch).Chunk();
 }
 
 }  // namespace lakelet::engine

@@ -37,6 +37,8 @@ class Result : public render::RowSource {
   using TextRow = std::vector<std::optional<std::string>>;
   std::vector<TextRow> ReadAll();
 
+  const Impl& Internals() const { return *impl_; }
+
  private:
   std::unique_ptr<Impl> impl_;
 };

@@ -1,5 +1,6 @@
 #include "engine/session.h"
 
+#include "engine/internal/contexts.h"
 #include "engine/internal/database_impl.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/own_progress.h"
@@ -23,6 +24,7 @@ struct ToValue {
   duckdb::Value operator()(int64_t value) const { return duckdb::Value::BIGINT(value); }
   duckdb::Value operator()(double value) const { return duckdb::Value::DOUBLE(value); }
   duckdb::Value operator()(const std::string& value) const { return {value}; }
+  duckdb::Value operator()(const Datum* value) const { return ValueOf(*value); }
 };
 
 BoundParameters Bind(const std::vector<Parameter>& parameters) {
@@ -105,6 +107,10 @@ Progress Session::CurrentProgress() const {
     progress.fraction = percent / 100;
   }
   return progress;
+}
+
+duckdb::ClientContext& ContextOf(const Session::Impl& session) {
+  return session.Context();
 }
 
 }  // namespace lakelet::engine

@@ -14,6 +14,8 @@
 
 namespace lakelet::engine {
 
+struct Datum;
+
 enum class Dialect : uint8_t { kDuckDb, kDatabricks };
 
 struct SessionOptions {
@@ -27,7 +29,7 @@ struct SessionOptions {
 
 // A value for `$name`, or without a name for the `?` or `$1` at its own position.
 struct Parameter {
-  std::variant<std::monostate, bool, int64_t, double, std::string> value;
+  std::variant<std::monostate, bool, int64_t, double, std::string, const Datum*> value;
   std::string name;
 };
 
@@ -70,6 +72,7 @@ class Session {
   std::vector<Completion> Complete(std::string_view sql);
 
   struct Impl;
+  Impl& Internals() const { return *impl_; }
 
  private:
   std::unique_ptr<Impl> impl_;

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/result.h"
+
+namespace lakelet::engine {
+
+// A value on its way to or from another language.
+struct Datum {
+  struct Moment {
+    enum class Kind : uint8_t { kDate, kTime, kTimestamp, kInstant, kDuration };
+    Kind kind;
+    int64_t count;  // days since 1970 for a date, and otherwise microseconds
+  };
+  struct Spelled {
+    enum class Kind : uint8_t { kInteger, kDecimal, kUuid, kBytes };
+    Kind kind;
+    std::string text;  // an integer is spelled only if it needs more than 64 bits
+  };
+  using List = std::vector<Datum>;
+  struct Field;
+  using Fields = std::vector<Field>;
+  struct Map {
+    List keys_and_values;  // by turns
+  };
+
+  template <class T>
+  const T* If() const {
+    return std::get_if<T>(&value);
+  }
+  bool IsNull() const { return value.index() == 0; }
+
+  std::variant<std::monostate, bool, int64_t, double, std::string, Moment, Spelled, List, Fields,
+               Map>
+      value;
+};
+
+struct Datum::Field {
+  std::string name;
+  Datum value;
+};
+
+// Some rows, as a list of values for each column.
+using DatumBatch = std::vector<Datum::List>;
+
+// Of a batch that a Result gave. A value that a Datum has no form for, such as an infinite date,
+// comes as text. A month of an interval is 30 days.
+DatumBatch DatumsOf(const render::Batch& batch);
+
+// The next rows of a result, or an empty batch after the last.
+inline DatumBatch ReadDatums(Result& result) {
+  const std::unique_ptr<render::Batch> batch = result.Next();
+  return batch ? DatumsOf(*batch) : DatumBatch();
+}
+
+}  // namespace lakelet::engine

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/result.h"
+
+namespace lakelet::engine {
+
+// Takes over the remaining rows of `result`, reading them into memory if they are still to be made,
+// so that its session is free to run something else. What is left has no rows.
+Result Detach(Result& result);
+
+}  // namespace lakelet::engine
