@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -18,7 +19,7 @@ namespace {
 
 constexpr int kFormatVersion = 1;
 
-// A part that a name lacks is empty. `dropped_ms` is 0 until a table is dropped.
+// A part that a name lacks is empty. `dropped_ms` is 0 until a table or a volume is dropped.
 constexpr auto kTables = std::to_array<const char*>(
     {R"(CREATE TABLE entries (
           id TEXT PRIMARY KEY,
@@ -31,12 +32,19 @@ constexpr auto kTables = std::to_array<const char*>(
           definition TEXT NOT NULL,
           dialect TEXT NOT NULL,
           created_ms INTEGER NOT NULL,
-          dropped_ms INTEGER NOT NULL))",
-     "CREATE INDEX entries_by_name ON entries (dropped_ms, catalog, schema, name)"});
+          dropped_ms INTEGER NOT NULL,
+          details TEXT NOT NULL,
+          updated_ms INTEGER NOT NULL))",
+     "CREATE INDEX entries_by_name ON entries (dropped_ms, catalog, schema, name)",
+     R"(CREATE TABLE grants (
+          id TEXT, principal TEXT, privilege TEXT, PRIMARY KEY (id, principal, privilege)))",
+     R"(CREATE TRIGGER forget_grants AFTER DELETE ON entries
+        BEGIN DELETE FROM grants WHERE id = old.id; END)"});
 
 // In the order of Kind.
 constexpr auto kKinds =
-    std::to_array<std::string_view>({"catalog", "schema", "managed", "external", "view"});
+    std::to_array<std::string_view>({"catalog", "schema", "managed", "external", "view",
+                                     "managed volume", "external volume", "function"});
 
 bool Same(const std::string& left, const std::string& right) {
   return strcasecmp(left.c_str(), right.c_str()) == 0;
@@ -75,12 +83,12 @@ void CheckName(const Name& name) {
 }
 
 void Insert(Sqlite& sqlite, const Entry& entry) {
-  // A managed table's place follows from its id, so that the home folder can be moved.
-  sqlite.Run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+  // A managed entry's place follows from its id, so that the home folder can be moved.
+  sqlite.Run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?10)",
              {entry.id, Part(entry.name, 0), Part(entry.name, 1), Part(entry.name, 2),
               kKinds[static_cast<size_t>(entry.kind)], entry.comment,
-              entry.kind == Kind::kExternalTable ? entry.location : "", entry.definition,
-              entry.dialect, std::to_string(entry.created_ms)});
+              entry.IsManaged() ? "" : entry.location, entry.definition, entry.dialect,
+              std::to_string(entry.created_ms), entry.details});
   if (entry.kind == Kind::kCatalog) {
     Insert(sqlite, {.name = {entry.name[0], std::string(kDefaultSchema)},
                     .kind = Kind::kSchema,
@@ -99,6 +107,11 @@ void DeleteTree(storage::Storage& storage, const std::string& folder) {
 }
 
 }  // namespace
+
+Space Entry::InSpace() const {
+  if (kind == Kind::kFunction) return Space::kFunctions;
+  return kind > Kind::kView ? Space::kVolumes : Space::kRelations;
+}
 
 std::string NameText(const Name& name) {
   return fmt::to_string(fmt::join(name, "."));
@@ -169,13 +182,31 @@ std::vector<Entry> Catalog::Select(const std::string& condition, const Name& nam
                 .location = row[6],
                 .definition = row[7],
                 .dialect = row[8],
+                .details = row[11],
                 .created_ms = std::stoll(row[9]),
+                .updated_ms = std::stoll(row[12]),
                 .dropped_ms = std::stoll(row[10])};
     std::erase(entry.name, "");
-    if (entry.kind == Kind::kManagedTable) entry.location = home_ + "/tables/" + entry.id;
+    if (entry.IsManaged()) entry.location = ManagedLocation(entry);
     entries.push_back(std::move(entry));
   }
   return entries;
+}
+
+std::string Catalog::ManagedLocation(const Entry& entry) const {
+  return home_ + (entry.IsTable() ? "/tables/" : "/volumes/") + entry.id;
+}
+
+void Catalog::CheckExternal(const std::string& location) const {
+  std::error_code unreadable;
+  const std::string home = std::filesystem::weakly_canonical(home_, unreadable);
+  const std::string folder = std::filesystem::weakly_canonical(location, unreadable) / "";
+  if (folder.starts_with(home + "/tables/") || folder.starts_with(home + "/volumes/")) {
+    throw Error(ErrorKind::kQuery,
+                "[LOCATION_OVERLAP] '{}' is kept for managed tables and volumes. Choose another "
+                "LOCATION",
+                location);
+  }
 }
 
 void Catalog::Change(const std::function<void(Sqlite&)>& work) {
@@ -184,27 +215,32 @@ void Catalog::Change(const std::function<void(Sqlite&)>& work) {
   sqlite.Transact([&] { work(sqlite); });
 }
 
-std::optional<Entry> Catalog::Find(const Name& name) {
+std::optional<Entry> Catalog::Find(const Name& name, Space space) {
   if (!std::ranges::all_of(name, IsValidPart)) return std::nullopt;
   const auto found = Select("dropped_ms = 0 AND catalog = ?1 AND schema = ?2 AND name = ?3", name);
-  if (!found.empty()) return found.front();
+  if (const auto entry = std::ranges::find(found, space, &Entry::InSpace); entry != found.end())
+    return *entry;
   if (IsBuiltIn(name)) return BuiltIn(name.size());
   return std::nullopt;
 }
 
-std::vector<Entry> Catalog::List(const Name& parent) {
+std::vector<Entry> Catalog::List(const Name& parent, Space space) {
   constexpr std::array kInside = {"schema = '' ORDER BY catalog",
                                   "catalog = ?1 AND schema <> '' AND name = '' ORDER BY schema",
                                   "catalog = ?1 AND schema = ?2 AND name <> '' ORDER BY name"};
   std::vector<Entry> entries =
       Select(std::string("dropped_ms = 0 AND ") + kInside.at(parent.size()), parent);
+  std::erase_if(entries, [&](const Entry& entry) { return entry.InSpace() != space; });
   if (entries.empty() && parent.size() < 2 && IsBuiltIn(parent))
     return {BuiltIn(parent.size() + 1)};
   return entries;
 }
 
 std::vector<Entry> Catalog::ListDropped(const Name& schema) {
-  return Select("dropped_ms > 0 AND catalog = ?1 AND schema = ?2 ORDER BY dropped_ms DESC", schema);
+  std::vector<Entry> entries =
+      Select("dropped_ms > 0 AND catalog = ?1 AND schema = ?2 ORDER BY dropped_ms DESC", schema);
+  std::erase_if(entries, [](const Entry& entry) { return !entry.IsTable(); });
+  return entries;
 }
 
 std::vector<Entry> Catalog::ListAllTables() {
@@ -212,17 +248,18 @@ std::vector<Entry> Catalog::ListAllTables() {
                 {std::to_string(NowMs() - kUndropMs)});
 }
 
-Entry Catalog::Require(const Name& name) {
-  if (std::optional<Entry> entry = Find(name)) return *entry;
-  constexpr std::array kClasses = {"CATALOG", "SCHEMA", "TABLE_OR_VIEW"};
-  constexpr std::array kNouns = {"catalog", "schema", "table or view"};
-  throw Error(ErrorKind::kNotFound, "[{}_NOT_FOUND] There is no {} named {}",
-              kClasses.at(name.size() - 1), kNouns.at(name.size() - 1), NameText(name));
+Entry Catalog::Require(const Name& name, Space space) {
+  if (std::optional<Entry> entry = Find(name, space)) return *entry;
+  constexpr std::array kClasses = {"CATALOG", "SCHEMA", "TABLE_OR_VIEW", "UC_VOLUME", "ROUTINE"};
+  constexpr std::array kNouns = {"catalog", "schema", "table or view", "volume", "function"};
+  const size_t sort = name.size() - 1 + static_cast<size_t>(space);
+  throw Error(ErrorKind::kNotFound, "[{}_NOT_FOUND] There is no {} named {}", kClasses.at(sort),
+              kNouns.at(sort), NameText(name));
 }
 
-void Catalog::RequireFree(const Name& name) {
-  Require({name.begin(), name.end() - 1});
-  if (Find(name)) {
+void Catalog::RequireFree(const Name& name, Space space) {
+  if (name.size() > 1) Require({name.begin(), name.end() - 1});
+  if (Find(name, space)) {
     throw Error(ErrorKind::kQuery, "[TABLE_OR_VIEW_ALREADY_EXISTS] {} already exists",
                 NameText(name));
   }
@@ -235,7 +272,8 @@ Entry Catalog::NewEntry(Name name, Kind kind) {
   }
   Entry entry{
       .name = std::move(name), .kind = kind, .id = UuidText(RandomUuid()), .created_ms = NowMs()};
-  if (kind == Kind::kManagedTable) entry.location = home_ + "/tables/" + entry.id;
+  entry.updated_ms = entry.created_ms;
+  if (entry.IsManaged()) entry.location = ManagedLocation(entry);
   return entry;
 }
 
@@ -243,32 +281,47 @@ bool Catalog::Create(const Entry& entry, bool replace) {
   bool created = false;
   Change([&](Sqlite& sqlite) {
     if (entry.name.size() > 1) Require({entry.name.begin(), entry.name.end() - 1});
-    if (const std::optional<Entry> old = Find(entry.name)) {
-      if (!replace || old->kind != Kind::kView) return;
+    if (const std::optional<Entry> old = Find(entry.name, entry.InSpace())) {
+      if (!replace || old->definition.empty()) return;
       sqlite.Run("DELETE FROM entries WHERE id = ?", {old->id});
     }
+    if (entry.InSpace() == Space::kVolumes && entry.location.starts_with('/'))
+      storage::LocalStorage().CreateFolders(entry.location);
     Insert(sqlite, entry);
     created = true;
   });
   return created;
 }
 
-void Catalog::Drop(const Name& name, bool cascade) {
+Entry Catalog::Update(const Name& name, Space space, const std::function<void(Entry&)>& change) {
+  Entry entry;
+  Change([&](Sqlite& sqlite) {
+    entry = Require(name, space);
+    change(entry);
+    entry.updated_ms = NowMs();
+    sqlite.Run("UPDATE entries SET comment = ?, details = ?, updated_ms = ? WHERE id = ?",
+               {entry.comment, entry.details, std::to_string(entry.updated_ms), entry.id});
+  });
+  return entry;
+}
+
+void Catalog::Drop(const Name& name, bool cascade, Space space) {
   if (IsBuiltIn(name)) {
     throw Error(ErrorKind::kQuery, "{} is built in, and cannot be dropped", NameText(name));
   }
-  Require(name);
+  Require(name, space);
   Change([&](Sqlite& sqlite) {
     const std::vector<Entry> entries =
         Select("dropped_ms = 0 AND catalog = ?1 AND ?2 IN (schema, '') AND ?3 IN (name, '')", name);
     for (const Entry& entry : entries) {
+      if (name.size() == 3 && entry.InSpace() != space) continue;
       const bool implied = entry.kind == Kind::kSchema && entry.name[1] == kDefaultSchema;
       if (entry.name.size() > name.size() && !implied && !cascade) {
         throw Error(ErrorKind::kQuery,
                     "[{}_NOT_EMPTY] {} still holds {}. Drop that, or add CASCADE",
                     name.size() == 1 ? "CATALOG" : "SCHEMA", NameText(name), NameText(entry.name));
       }
-      if (entry.IsTable()) {
+      if (!entry.location.empty()) {
         // Later than any earlier drop, so that Undrop finds the last one.
         sqlite.Run(
             "UPDATE entries SET dropped_ms = (SELECT max(max(dropped_ms) + 1, 0 + ?) FROM entries) "
@@ -283,15 +336,14 @@ void Catalog::Drop(const Name& name, bool cascade) {
 
 void Catalog::Undrop(const Name& name) {
   Change([&](Sqlite& sqlite) {
-    const std::vector<Entry> dropped = Select(
-        "dropped_ms > 0 AND catalog = ?1 AND schema = ?2 AND name = ?3 ORDER BY dropped_ms DESC",
-        name);
+    std::vector<Entry> dropped = ListDropped(name);
+    std::erase_if(dropped, [&](const Entry& entry) { return !Same(entry.name[2], name.at(2)); });
     if (dropped.empty()) {
       throw Error(ErrorKind::kNotFound,
                   "[TABLE_OR_VIEW_NOT_FOUND] No table named {} was dropped in the last 7 days",
                   NameText(name));
     }
-    RequireFree(name);
+    RequireFree(name, Space::kRelations);
     sqlite.Run("UPDATE entries SET dropped_ms = 0 WHERE id = ?", {dropped.front().id});
   });
 }
@@ -309,18 +361,28 @@ void Catalog::Purge(int64_t dropped_before_ms) {
 }
 
 void Catalog::Discard(const Entry& entry) {
-  if (entry.kind == Kind::kManagedTable && IsValidPart(entry.id)) {
+  if (entry.IsManaged() && IsValidPart(entry.id)) {
     DeleteTree(storage::LocalStorage(), entry.location);
   }
 }
 
-void Catalog::Rename(const Name& from, const Name& to) {
+void Catalog::Rename(const Name& from, const Name& to, Space space) {
+  if (IsBuiltIn(from)) {
+    throw Error(ErrorKind::kQuery, "{} is built in, and cannot be renamed", NameText(from));
+  }
   CheckName(to);
   Change([&](Sqlite& sqlite) {
-    const Entry entry = Require(from);
-    RequireFree(to);
-    sqlite.Run("UPDATE entries SET catalog = ?, schema = ?, name = ? WHERE id = ?",
-               {to.at(0), to.at(1), to.at(2), entry.id});
+    const Entry entry = Require(from, space);
+    RequireFree(to, space);
+    if (to.size() == 3) {
+      sqlite.Run("UPDATE entries SET catalog = ?, schema = ?, name = ? WHERE id = ?",
+                 {to[0], to[1], to[2], entry.id});
+    } else {
+      sqlite.Run(
+          "UPDATE entries SET catalog = ?1, schema = iif(?2 = '', schema, ?2) "
+          "WHERE catalog = ?3 AND ?4 IN (schema, '')",
+          {to[0], Part(to, 1), entry.name[0], Part(entry.name, 1)});
+    }
   });
 }
 

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <cstdlib>
-#include <duckdb/common/virtual_file_system.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <filesystem>
 #include <future>
@@ -13,6 +12,7 @@
 #include "engine/internal/database_impl.h"
 #include "engine/internal/database_manager.h"
 #include "engine/internal/errors.h"
+#include "engine/internal/mounted_file_system.h"
 
 namespace lakelet::engine {
 namespace {
@@ -41,16 +41,16 @@ std::string RandomName() {
 }
 
 // DuckDB creates the spill folder when it first spills, and would let every user read it.
-class PrivateSpillFileSystem : public duckdb::VirtualFileSystem {
+class PrivateSpillFileSystem : public MountedFileSystem {
  public:
-  explicit PrivateSpillFileSystem(std::string spill_folder)
-      : VirtualFileSystem(CreateLocal()), spill_folder_(std::move(spill_folder)) {}
+  PrivateSpillFileSystem(std::string home, std::string spill_folder)
+      : MountedFileSystem(std::move(home)), spill_folder_(std::move(spill_folder)) {}
 
   bool CreateDirectoryExtended(const std::string& path,
                                const duckdb::CreateDirectoryOptions& options,
                                duckdb::optional_ptr<duckdb::FileOpener> opener) override {
     if (path != spill_folder_)
-      return VirtualFileSystem::CreateDirectoryExtended(path, options, opener);
+      return MountedFileSystem::CreateDirectoryExtended(path, options, opener);
     const fs::path temp_dir = fs::path(path).parent_path();
     std::error_code reported_by_mkdir;
     fs::create_directories(temp_dir, reported_by_mkdir);
@@ -85,7 +85,8 @@ Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
     config.SetOptionByName("autoinstall_known_extensions", duckdb::Value::BOOLEAN(false));
     config.SetOptionByName("autoload_known_extensions", duckdb::Value::BOOLEAN(false));
     config.options.temporary_directory = impl_->spill_folder;
-    config.file_system = duckdb::make_uniq<PrivateSpillFileSystem>(impl_->spill_folder);
+    config.file_system =
+        duckdb::make_uniq<PrivateSpillFileSystem>(options.home, impl_->spill_folder);
     if (options.threads != 0) config.options.maximum_threads = options.threads;
     if (!options.memory_limit.empty()) SetMemoryLimit(options.memory_limit, config);
 

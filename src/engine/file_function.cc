@@ -2,6 +2,8 @@
 
 #include <duckdb/main/settings.hpp>
 
+#include "catalog/mounts.h"
+#include "engine/delta/lakehouse.h"
 #include "engine/internal/database_impl.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/session_state.h"
@@ -42,7 +44,8 @@ duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::ClientContext& context,
   for (const duckdb::Value& pattern :
        is_list ? duckdb::ListValue::GetChildren(files) : duckdb::vector<duckdb::Value>{files}) {
     if (pattern.IsNull()) throw Error(ErrorKind::kQuery, "A file's name cannot be NULL");
-    bound->call.patterns.push_back(pattern.ToString());
+    bound->call.patterns.push_back(
+        catalog::LocalPath(Lakehouse::Of(context).Names(), pattern.ToString()));
   }
   for (const auto& [name, value] : input.named_parameters) {
     if (value.IsNull()) continue;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "catalog/mounts.h"
 #include "delta/loaded_files.h"
 #include "delta/paths.h"
 #include "delta/schema_changes.h"
@@ -67,12 +68,14 @@ class Loader {
 
   // Fills in `paths_`, before anything is created.
   void FindFiles() {
-    const std::string folder = copy_.source ? *copy_.source + "/" : "";
+    const std::string source =
+        catalog::LocalPath(Lakehouse::Of(queries_.Context()).Names(), copy_.source.value_or(""));
+    const std::string folder = copy_.source ? source + "/" : "";
     std::vector<std::string> patterns;
     for (const std::string& file : copy_.files)
       patterns.push_back(storage::EscapeGlob(folder + file));
     if (copy_.pattern) patterns.push_back(storage::EscapeGlob(folder) + *copy_.pattern);
-    if (patterns.empty()) patterns.push_back(copy_.source.value_or(""));
+    if (patterns.empty()) patterns.push_back(source);
     for (const storage::FoundFile& file :
          storage::FindFiles(patterns, [](std::string_view /*name*/) { return true; })) {
       if (!file.error.empty()) throw Error(ErrorKind::kNotFound, "{}", file.error);

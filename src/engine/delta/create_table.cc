@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include "delta/features.h"
-#include "delta/paths.h"
 #include "delta/restore.h"
 #include "delta/schema_changes.h"
 #include "delta/text.h"
@@ -148,13 +147,7 @@ Outcome WriteOrCreate(const Queries& queries, const Target& target,
     entry = lakehouse.Names().NewEntry(
         target.name, location ? catalog::Kind::kExternalTable : catalog::Kind::kManagedTable);
     if (location) entry->location = lakehouse.Open(*location)->Root();
-    // DROP would delete a managed table's files from under the other name.
-    if (location &&
-        entry->location.starts_with(delta::CanonicalRoot(lakehouse.Names().Home()) + "/tables/")) {
-      throw Error(ErrorKind::kQuery,
-                  "[LOCATION_OVERLAP] '{}' is kept for managed tables. Choose another LOCATION",
-                  *location);
-    }
+    if (location) lakehouse.Names().CheckExternal(entry->location);
     lakehouse.WritableNames(context);
   }
   const std::shared_ptr<delta::Table> table =

@@ -44,6 +44,9 @@ Outcome Run(const Queries& queries, const Target& target, const duckdb::CreateVi
 Outcome Run(const Queries& queries, const Target& target, const duckdb::DropInfo& drop);
 Outcome Run(const Queries& queries, const command::CreateNamespace& create);
 Outcome Run(const Queries& queries, const command::DropNamespace& drop);
+Outcome Run(const Queries& queries, const command::Volume& volume);
+Outcome Run(const Queries& queries, const command::ListFiles& list);
+Outcome Run(const Queries& queries, const command::Grants& grants);
 
 // Nothing if the name is that of one of DuckDB's own databases.
 std::optional<Outcome> Run(const Queries& queries, const command::Use& use);

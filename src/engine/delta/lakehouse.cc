@@ -6,6 +6,7 @@
 #include <duckdb/main/client_data.hpp>
 
 #include "base/error.h"
+#include "catalog/mounts.h"
 #include "delta/history.h"
 #include "delta/paths.h"
 #include "delta/text.h"
@@ -36,9 +37,9 @@ bool IsTemporary(ClientContext& context, const std::string& name) {
 Lakehouse::Lakehouse(duckdb::DatabaseInstance& database, std::string home)
     : names_(std::move(home)), codec_(MakeCheckpointCodec(database)) {}
 
-Lakehouse& Lakehouse::Of(ClientContext& context) {
+Lakehouse& Lakehouse::Of(duckdb::DatabaseInstance& database) {
   return static_cast<Lakehouse&>(
-      *duckdb::StorageExtension::Find(context.db->config, kCatalogType)->storage_info);
+      *duckdb::StorageExtension::Find(database.config, kCatalogType)->storage_info);
 }
 
 catalog::Catalog& Lakehouse::WritableNames(ClientContext& context) {
@@ -51,7 +52,8 @@ catalog::Catalog& Lakehouse::WritableNames(ClientContext& context) {
 }
 
 std::shared_ptr<delta::Table> Lakehouse::Open(const std::string& location) {
-  std::string root = delta::CanonicalRoot(duckdb::FileSystem::ExpandPath(location, nullptr));
+  std::string root = delta::CanonicalRoot(
+      duckdb::FileSystem::ExpandPath(catalog::LocalPath(names_, location), nullptr));
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(recent_, root, &delta::Table::Root);
   if (found != recent_.end()) {

@@ -28,7 +28,8 @@ class Lakehouse final : public duckdb::StorageExtensionInfo {
  public:
   Lakehouse(duckdb::DatabaseInstance& database, std::string home);
 
-  static Lakehouse& Of(ClientContext& context);
+  static Lakehouse& Of(duckdb::DatabaseInstance& database);
+  static Lakehouse& Of(ClientContext& context) { return Of(*context.db); }
 
   catalog::Catalog& Names() { return names_; }
 

@@ -114,7 +114,12 @@ class Dispatcher {
 
   template <class Command>
   std::optional<Outcome> operator()(const Command& parsed) {
-    if constexpr (std::is_same_v<Command, command::Use>) {
+    if constexpr (std::is_same_v<Command, command::Use> ||
+                  std::is_same_v<Command, command::ListFiles>) {
+      return Run(queries_, parsed);
+    } else if constexpr (std::is_same_v<Command, command::Volume> ||
+                         std::is_same_v<Command, command::Grants>) {
+      if (parsed.verb != Command::Verb::kShow) RefuseInTransaction();
       return Run(queries_, parsed);
     } else if constexpr (requires { parsed.is_catalog; }) {
       if (!parsed.is_catalog && !IsOurCatalog(context_, FullSchemaName(context_, parsed.name)[0]))

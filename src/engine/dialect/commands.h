@@ -188,8 +188,33 @@ struct Undrop {
   Name name;
 };
 
-using Command = std::variant<CreateTable, Insert, Merge, AlterTable, Restore, Optimize, Vacuum,
-                             Fsck, Convert, CopyInto, CreateNamespace, DropNamespace, Use, Undrop>;
+struct Volume {
+  enum class Verb : uint8_t { kCreate, kDrop, kDescribe, kShow };
+
+  Verb verb = Verb::kCreate;
+  Name name;              // for SHOW VOLUMES, of the schema
+  bool optional = false;  // IF EXISTS or IF NOT EXISTS
+  std::optional<std::string> location;
+  std::string comment;
+};
+
+struct ListFiles {
+  std::string path;
+};
+
+struct Grants {
+  enum class Verb : uint8_t { kGrant, kRevoke, kShow };
+
+  Verb verb = Verb::kGrant;
+  std::vector<std::string> privileges;
+  std::string type;  // such as SCHEMA
+  Name name;
+  std::string principal;  // empty to show everyone's
+};
+
+using Command = std::variant<Volume, ListFiles, Grants, CreateTable, Insert, Merge, AlterTable,
+                             Restore, Optimize, Vacuum, Fsck, Convert, CopyInto, CreateNamespace,
+                             DropNamespace, Use, Undrop>;
 
 // A command travels through DuckDB's parser as a statement of an extension.
 duckdb::unique_ptr<duckdb::SQLStatement> ToStatement(Command command);

@@ -15,10 +15,12 @@ constexpr const char* kDialectName = "lakelet_duckdb";
 
 // Every addition to the grammar has one of these words.
 constexpr auto kTriggers = std::to_array<std::string_view>(
-    {"alter",    "comment",    "convert", "create",  "default", "detail",
-     "drop",     "fileformat", "fsck",    "history", "merge",   "of",
-     "optimize", "overwrite",  "reorg",   "replace", "restore", "retentiondurationcheck",
-     "show",     "table",      "undrop",  "update",  "use",     "vacuum"});
+    {"alter",     "comment", "convert",    "create",  "default",
+     "detail",    "drop",    "fileformat", "fsck",    "grant",
+     "history",   "list",    "merge",      "of",      "optimize",
+     "overwrite", "reorg",   "replace",    "restore", "retentiondurationcheck",
+     "revoke",    "show",    "table",      "undrop",  "update",
+     "use",       "vacuum",  "volume"});
 
 Relation TimeTravel(const Syntax& syntax) {
   auto table = make_uniq<duckdb::BaseTableRef>();
@@ -72,6 +74,7 @@ class DuckDbDialect final : public duckdb::DialectExtension {
     AddTableStatements(input.parsed_grammar);
     AddWriteStatements(input.parsed_grammar);
     AddCatalogStatements(input.parsed_grammar);
+    AddVolumeStatements(input.parsed_grammar);
     AddUpkeepStatements(input.parsed_grammar);
   }
 };

@@ -72,5 +72,6 @@ void AddTableStatements(duckdb::ParsedGrammar& grammar);
 void AddWriteStatements(duckdb::ParsedGrammar& grammar);
 void AddUpkeepStatements(duckdb::ParsedGrammar& grammar);
 void AddCatalogStatements(duckdb::ParsedGrammar& grammar);
+void AddVolumeStatements(duckdb::ParsedGrammar& grammar);
 
 }  // namespace lakelet::engine
