@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -60,12 +61,29 @@ def changed_first(files: list[Path]) -> list[Path]:
     return sorted(files, key=lambda file: age.get(file, len(age)))
 
 
-def write_commands_for_clang(build: Path, folder: Path) -> None:
-    """Copies the compile commands, without the precompiled header that only GCC can read."""
+def write_commands_for_clang(build: Path, files: list[Path], folder: Path) -> None:
+    """Copies the files' compile commands. Clang cannot read GCC's precompiled headers, so it makes
+    its own of those that enough of the files share."""
     entries = json.loads((build / "compile_commands.json").read_text())
+    wanted = {str(ROOT / file) for file in files}
+    sharing: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
     for entry in entries:
-        command = re.sub(r"-include \S+cmake_pch\S+", "", entry.pop("command"))
-        entry["arguments"] = [word for word in shlex.split(command) if word != "-Werror"]
+        words = [word for word in shlex.split(entry.pop("command")) if word != "-Werror"]
+        entry["arguments"] = words
+        if "-include" in words:
+            at = words.index("-include")
+            _, header = words.pop(at), words.pop(at)
+            if entry["file"] in wanted:
+                sharing[(header, *words[: words.index("-o")])].append(words)
+    for number, ((header, compiler, *flags), commands) in enumerate(sharing.items()):
+        if len(commands) < 4:
+            continue
+        output = str(folder / f"{number}.pch")
+        flags += ["-ccc-install-dir", str(Path(compiler).parent), "-fpch-instantiate-templates"]
+        clang = next(CLANG.glob("clang++*"))
+        subprocess.run([clang, *flags, "-w", "-xc++-header", header, "-o", output], check=True)
+        for words in commands:
+            words += ["-include-pch", output]
     (folder / "compile_commands.json").write_text(json.dumps(entries))
 
 
@@ -85,25 +103,24 @@ def fingerprint(source: Path) -> str:
 def tidy(files: list[Path], build: Path, seconds: float) -> list[str]:
     """Runs clang-tidy on each file that has not yet passed, and starts none after `seconds`."""
     PASSED.mkdir(exist_ok=True)
+    stamps = {file: PASSED / fingerprint(file) for file in files}
+    due = [file for file in files if not stamps[file].exists()]
     deadline = time.monotonic() + seconds
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
-        write_commands_for_clang(build, Path(folder))
+        write_commands_for_clang(build, due, Path(folder))
 
         def check(file: Path) -> str | None:
-            stamp = PASSED / fingerprint(file)
-            if stamp.exists():
-                return ""
             if time.monotonic() > deadline:
                 return None
             command: list[str | Path] = [CLANG / "clang-tidy", "--quiet", "-p", folder, file]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             if done.returncode != 0:
                 return done.stdout or done.stderr
-            stamp.touch()
+            stamps[file].touch()
             return ""
 
-        outcomes = [each for each in pool.map(check, files) if each is not None]
-    print(f"clang-tidy checked {len(outcomes)} of {len(files)} files")
+        outcomes = [each for each in pool.map(check, due) if each is not None]
+    print(f"clang-tidy checked {len(outcomes)} of the {len(due)} files that had not yet passed")
     return [outcome for outcome in outcomes if outcome]
 
 
