@@ -64,10 +64,10 @@ engine::Database& Program::Database() {
   return *database_;
 }
 
-engine::Session& Program::Session() {
+engine::Session& Program::Session(bool for_users_sql) {
   if (!session_) {
     const engine::SessionOptions options{
-        .dialect = options_.dialect.value_or(engine::Dialect::kDuckDb),
+        .dialect = for_users_sql && options_.dialect ? *options_.dialect : engine::Dialect::kDuckDb,
         .on_notice = WriteMessage,
         .track_progress = CanShowStatus()};
     watcher_.Watch(&session_.emplace(Database(), options));

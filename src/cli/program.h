@@ -32,7 +32,8 @@ class Program {
 
   // The engine starts on first use, so a command that needs none does not wait for it.
   engine::Database& Database();
-  engine::Session& Session();
+  // The SQL that commands make up is always DuckDB's, whatever --dialect says.
+  engine::Session& Session(bool for_users_sql = false);
 
   // Prints a query's result or `render::Rows` to standard output, as --format says.
   void Print(render::RowSource& rows) const;

@@ -44,7 +44,7 @@ class Shell {
  public:
   explicit Shell(Program& program)
       : program_(program),
-        session_(program.Session()),
+        session_(program.Session(/*for_users_sql=*/true)),
         editor_(HistoryFile(), [this](const std::string& line) { return Complete(line); }) {}
 
   void Run() {
@@ -70,7 +70,7 @@ class Shell {
     const std::string entry = Trim(pending_ += line);
     if (entry.empty()) pending_.clear();
     const bool command = entry.starts_with('.') || entry == "quit" || entry == "exit";
-    if (!command && !engine::Session::EndsStatement(entry)) return;
+    if (!command && !session_.EndsStatement(entry)) return;
     pending_.clear();
     editor_.Remember(entry);
     try {

@@ -22,9 +22,8 @@ bool IsRepeatable(duckdb::LogicalOperator& op) {
 Description Describe(Session& session, const std::string& query) {
   duckdb::ClientContext& context = ContextOf(session.Internals());
   Script script(context, query);
-  auto statement = script.Next();
-  if (!statement || script.HasMore() ||
-      statement->type != duckdb::StatementType::SELECT_STATEMENT) {
+  auto statement = script.Advance() && !script.HasMore() ? script.Take() : nullptr;
+  if (!statement || statement->type != duckdb::StatementType::SELECT_STATEMENT) {
     throw Error(ErrorKind::kQuery, "Expected one query");
   }
   Description description;

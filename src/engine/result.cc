@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "engine/databricks/dialect.h"
 #include "engine/detach.h"
 #include "engine/internal/contexts.h"
 #include "engine/internal/errors.h"
@@ -9,6 +10,7 @@
 #include "engine/internal/session_state.h"
 #include "engine/internal/vector_text.h"
 #include "render/text_column.h"
+#include "spark/errors.h"
 
 namespace lakelet::engine {
 
@@ -45,13 +47,22 @@ class ChunkBatch : public render::Batch {
   duckdb::unique_ptr<duckdb::DataChunk> chunk_;
 };
 
-std::vector<render::Column> ColumnsOf(const duckdb::QueryResult& query) {
+bool IsDatabricks(duckdb::ClientContext& context) {
+  return SessionState::Of(context).SqlDialect() == Dialect::kDatabricks;
+}
+
+std::string TypeName(duckdb::ClientContext& context, const duckdb::LogicalType& type) {
+  if (IsDatabricks(context)) return SparkTypeName(type);
+  return type.id() == duckdb::LogicalTypeId::SQLNULL ? "NULL" : type.ToString();
+}
+
+std::vector<render::Column> ColumnsOf(duckdb::ClientContext& context,
+                                      const duckdb::QueryResult& query) {
   std::vector<render::Column> columns;
   for (const duckdb::LogicalType& type : query.GetTypes()) {
-    columns.push_back(
-        {.name = query.ColumnName(columns.size()).GetIdentifierName(),
-         .type = type.id() == duckdb::LogicalTypeId::SQLNULL ? "NULL" : type.ToString(),
-         .numeric = type.IsNumeric()});
+    columns.push_back({.name = query.ColumnName(columns.size()).GetIdentifierName(),
+                       .type = TypeName(context, type),
+                       .numeric = type.IsNumeric()});
   }
   return columns;
 }
@@ -66,7 +77,7 @@ Result StreamedResult(duckdb::ClientContext& context,
                       duckdb::unique_ptr<duckdb::QueryResult> query) {
   auto impl = std::make_unique<Result::Impl>();
   impl->context = context.shared_from_this();
-  impl->columns = ColumnsOf(*query);
+  impl->columns = ColumnsOf(context, *query);
   impl->stream = std::make_unique<duckdb::QueryResultStream<>>(std::move(query));
   return Result(std::move(impl));
 }
@@ -79,7 +90,7 @@ Result HeldResult(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::Que
   impl->context = context.shared_from_this();
   const duckdb::StatementReturnType returns = query->GetStatementProperties().return_type;
   if (returns == duckdb::StatementReturnType::QUERY_RESULT) {
-    impl->columns = ColumnsOf(*query);
+    impl->columns = ColumnsOf(context, *query);
     impl->is_plan = query->GetStatementType() == duckdb::StatementType::EXPLAIN_STATEMENT;
     impl->held = std::move(query);
   } else if (returns == duckdb::StatementReturnType::CHANGED_ROWS) {
@@ -118,7 +129,10 @@ std::unique_ptr<render::Batch> Result::Next() {
     duckdb::unique_ptr<duckdb::DataChunk> chunk;
     if (const auto& stream = impl_->stream) {
       if (!stream->HasError()) chunk = stream->Fetch();
-      if (stream->HasError()) throw FromDuckDb(stream->GetErrorObject());
+      if (stream->HasError()) {
+        const Error error = FromDuckDb(stream->GetErrorObject());
+        throw IsDatabricks(*impl_->context) ? spark::WithClass(error) : Error(error);
+      }
     } else if (impl_->held) {
       SessionState::Of(*impl_->context).ThrowIfInterrupted();
       chunk = impl_->held->Fetch();

@@ -7,6 +7,7 @@
 #include "engine/internal/script.h"
 #include "engine/internal/session_state.h"
 #include "engine/internal/submit.h"
+#include "spark/errors.h"
 
 namespace lakelet::engine {
 
@@ -29,7 +30,7 @@ struct ToValue {
 
 BoundParameters Bind(const std::vector<Parameter>& parameters) {
   BoundParameters bound;
-  for (const auto& [value, name] : parameters) {
+  for (const auto& [value, name, type] : parameters) {
     const duckdb::Identifier key(name.empty() ? std::to_string(bound.size() + 1) : name);
     if (!bound.emplace(key, duckdb::BoundParameterData(std::visit(ToValue(), value))).second) {
       throw Error(ErrorKind::kUsage, "The parameter ${} has two values", key.GetIdentifierName());
@@ -38,12 +39,19 @@ BoundParameters Bind(const std::vector<Parameter>& parameters) {
   return bound;
 }
 
+// Gives errors Spark's classes in the `databricks` dialect.
+Result InDialect(duckdb::ClientContext& context, const std::function<Result()>& work) {
+  try {
+    return Translated(work);
+  } catch (const Error& error) {
+    if (SessionState::Of(context).SqlDialect() == Dialect::kDuckDb) throw;
+    throw spark::WithClass(error);
+  }
+}
+
 }  // namespace
 
 Session::Session(const Database& database, SessionOptions options) {
-  if (options.dialect == Dialect::kDatabricks) {
-    throw Error(ErrorKind::kUnsupported, "This version has no databricks dialect: use duckdb");
-  }
   Translated([&] {
     impl_ = std::make_unique<Impl>(Impl{duckdb::Connection(*database.impl_->duckdb)});
     duckdb::ClientConfig& config = impl_->Context().config;
@@ -60,15 +68,23 @@ Session::~Session() = default;
 Result Session::Execute(std::string_view sql, const std::vector<Parameter>& parameters) {
   duckdb::ClientContext& context = impl_->Context();
   SessionState::Of(context).SetInterrupted(false);
-  Script script(context, sql);
-  auto statement = script.Next();
-  if (!statement || script.HasMore()) {
-    throw Error(ErrorKind::kQuery, "Expected one statement, but found {}",
-                statement ? "several" : "none");
-  }
-  return Translated([&] {
+  return InDialect(context, [&] {
+    Script script(context, sql);
+    const bool found = script.Advance();
+    if (!found || script.HasMore()) {
+      throw Error(ErrorKind::kQuery, "Expected one statement, but found {}",
+                  found ? "several" : "none");
+    }
     BoundParameters bound = Bind(parameters);
-    return Submit(context, std::move(statement), bound);
+    TypedParameters typed;
+    if (SessionState::Of(context).SqlDialect() == Dialect::kDatabricks) {
+      for (const auto& [value, name, type] : parameters) {
+        const std::string key = name.empty() ? std::to_string(typed.size() + 1) : name;
+        typed[key] = {bound.at(duckdb::Identifier(key)).GetValue(), type};
+      }
+      bound.clear();
+    }
+    return Submit(context, script.Take(typed), bound);
   });
 }
 
@@ -77,11 +93,11 @@ void Session::ExecuteScript(std::string_view sql, const std::function<void(Resul
   SessionState& state = SessionState::Of(context);
   state.SetInterrupted(false);
   Script script(context, sql);
-  while (auto statement = script.Next()) {
+  while (script.Advance()) {
     state.ThrowIfInterrupted();
     BoundParameters none;
     try {
-      Result result = Translated([&] { return Submit(context, std::move(statement), none); });
+      Result result = InDialect(context, [&] { return Submit(context, script.Take(), none); });
       on_result(result);
       while (result.Next()) {
       }

@@ -27,10 +27,11 @@ struct SessionOptions {
   bool track_progress = false;
 };
 
-// A value for `$name`, or without a name for the `?` or `$1` at its own position.
+// A value for `$name` or `:name`, or without a name for the `?` or `$1` at its own position.
 struct Parameter {
   std::variant<std::monostate, bool, int64_t, double, std::string, const Datum*> value;
   std::string name;
+  std::string type;  // in the `databricks` dialect, one such as DATE to cast the value to
 };
 
 struct Progress {
@@ -62,7 +63,7 @@ class Session {
   Progress CurrentProgress() const;
 
   // For a shell. Whether the text ends with a semicolon that is outside quotes and comments.
-  static bool EndsStatement(std::string_view sql);
+  bool EndsStatement(std::string_view sql) const;
 
   // For a shell. What could finish the last word of `sql`, the likeliest first.
   struct Completion {

@@ -2,12 +2,18 @@
 
 #include <duckdb/parser/parser.hpp>
 
+#include "engine/databricks/dialect.h"
+#include "engine/internal/contexts.h"
 #include "engine/internal/errors.h"
+#include "engine/internal/session_state.h"
 #include "engine/session.h"
 
 namespace lakelet::engine {
 
-bool Session::EndsStatement(std::string_view sql) {
+bool Session::EndsStatement(std::string_view sql) const {
+  if (SessionState::Of(ContextOf(*impl_)).SqlDialect() == Dialect::kDatabricks) {
+    return EndsDatabricksStatement(sql);
+  }
   const auto tokens = Translated([&] { return duckdb::Parser::Tokenize(std::string(sql)); });
   bool ends = false;
   for (const auto& token : tokens) {

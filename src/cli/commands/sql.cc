@@ -20,8 +20,9 @@ ExitStatus Run(Program& program, const Arguments& arguments) {
   }
   const std::string sql =
       arguments.sql ? *arguments.sql : ReadTextFile(arguments.file.value_or("-"));
-  program.Session().ExecuteScript(sql,
-                                  [&](engine::Result& result) { program.PrintResult(result); });
+  program.Session(/*for_users_sql=*/true).ExecuteScript(sql, [&](engine::Result& result) {
+    program.PrintResult(result);
+  });
   return ExitStatus::kDone;
 }
 

@@ -12,6 +12,7 @@
 #include <duckdb/storage/table_storage_info.hpp>
 
 #include "delta/file_history.h"
+#include "engine/databricks/dialect.h"
 #include "engine/delta/lakehouse.h"
 #include "engine/delta/scan.h"
 #include "engine/delta/types.h"
@@ -182,7 +183,9 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
   }
 
   CatalogEntry& NewView(ClientContext& context, const catalog::Entry& entry) {
-    const auto statement = ParseOne(context, entry.definition, /*with_additions=*/true);
+    const auto statement = entry.dialect == kDatabricksName
+                               ? ReadDatabricksView(context, entry)
+                               : ParseOne(context, entry.definition, /*with_additions=*/true);
     auto& info = statement->Cast<duckdb::CreateStatement>().info->Cast<duckdb::CreateViewInfo>();
     info.SetQualifiedName(NameOf(entry.name));
     return CatalogTransaction::Keep(context, catalog,

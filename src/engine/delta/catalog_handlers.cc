@@ -51,12 +51,18 @@ Outcome Run(const Queries& queries, const Target& target, const duckdb::CreateVi
   Lakehouse& lakehouse = Lakehouse::Of(queries.Context());
   catalog::Entry entry = lakehouse.Names().NewEntry(target.name, catalog::Kind::kView);
   queries.Describe(view.query->node->Copy());
-  const auto stored = view.Copy();
-  stored->SetQualifiedName(NameOf({target.name.back()}));
-  stored->on_conflict = duckdb::OnCreateConflict::ERROR_ON_CONFLICT;
-  QualifyTables(queries.Context(), *stored->Cast<duckdb::CreateViewInfo>().query->node);
-  entry.definition = stored->ToString();
-  entry.dialect = "duckdb";
+  if (view.tags.contains("dialect")) {  // whose reader has checked the text that it keeps
+    entry.definition = view.sql;
+    entry.dialect = view.tags.at("dialect");
+    if (!view.comment.IsNull()) entry.comment = view.comment.ToString();
+  } else {
+    const auto stored = view.Copy();
+    stored->SetQualifiedName(NameOf({target.name.back()}));
+    stored->on_conflict = duckdb::OnCreateConflict::ERROR_ON_CONFLICT;
+    QualifyTables(queries.Context(), *stored->Cast<duckdb::CreateViewInfo>().query->node);
+    entry.definition = stored->ToString();
+    entry.dialect = "duckdb";
+  }
   if (!lakehouse.WritableNames(queries.Context())
            .Create(entry, view.on_conflict == duckdb::OnCreateConflict::REPLACE_ON_CONFLICT)) {
     throw Error(ErrorKind::kQuery, "[TABLE_OR_VIEW_ALREADY_EXISTS] {} already exists",

@@ -21,6 +21,8 @@ delta::Field FieldOf(const Queries& queries, const command::Column& column) {
                 [&] { duckdb::Binder::CreateBinder(queries.Context())->BindLogicalType(type); });
   delta::Field field = delta::PlainField(name, ToDeltaType(type, name));
   field.nullable = column.nullable;
+  if (type.GetAlias().starts_with("varchar("))
+    field.Set(delta::key::kDeclaredText, delta::JsonString(type.GetAlias()));
   if (column.comment) field.Set(delta::key::kComment, delta::JsonString(*column.comment));
   if (column.default_value) {
     field.Set(delta::key::kDefault,

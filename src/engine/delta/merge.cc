@@ -4,6 +4,7 @@
 #include <duckdb/parser/parser.hpp>
 
 #include "delta/schema_changes.h"
+#include "engine/databricks/binding.h"
 #include "engine/delta/assignments.h"
 #include "engine/delta/handlers.h"
 #include "engine/delta/row_changes.h"
@@ -239,7 +240,7 @@ class Merger {
   delta::StringMap Parameters() const {
     delta::StringMap parameters = {
         {"predicate",
-         node_.join_condition ? delta::JsonList({node_.join_condition->ToString()}) : "[]"}};
+         node_.join_condition ? delta::JsonList({SqlText(*node_.join_condition)}) : "[]"}};
     for (const auto& [group, key] :
          {std::pair(Group::WHEN_MATCHED, "matchedPredicates"),
           std::pair(Group::WHEN_NOT_MATCHED_BY_TARGET, "notMatchedPredicates"),
@@ -248,7 +249,7 @@ class Merger {
       if (const auto found = node_.actions.find(group); found != node_.actions.end()) {
         for (const auto& action : found->second) {
           delta::JsonObject clause;
-          if (action->condition) clause.Text("predicate", action->condition->ToString());
+          if (action->condition) clause.Text("predicate", SqlText(*action->condition));
           const std::string verb =
               duckdb::EnumUtil::ToString(action->action_type).substr(std::strlen("MERGE_"));
           clauses.push_back(clause.Text("actionType", duckdb::StringUtil::Lower(verb)).Json());

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "delta/text.h"
+#include "engine/databricks/binding.h"
 #include "engine/delta/spark_sql.h"
 #include "engine/delta/types.h"
 #include "engine/internal/errors.h"
@@ -153,7 +154,7 @@ RowBuilder::RowBuilder(ClientContext& context, const delta::Definition& table, c
   if (mapping.replace_where != nullptr) {
     AddCheck(after_, mapping.replace_where->Copy(),
              "[DELTA_REPLACE_WHERE_MISMATCH] A new row does not meet " +
-                 mapping.replace_where->ToString());
+                 SqlText(*mapping.replace_where));
   }
   for (const auto& [name, sql] : table.Constraints()) {
     AddCheck(after_, FromSparkSql(sql, "the constraint " + name),
@@ -183,8 +184,12 @@ void RowBuilder::AddColumn(size_t index, const Columns& input, const RowMapping&
           fmt::format("The column '{}' is {}, which cannot hold a value of {} without changing it",
                       field.name, type.ToString(), from.ToString()));
     }
-    given_.push_back(duckdb::BoundCastExpression::AddCastToType(
-        context_, make_uniq<duckdb::BoundReferenceExpression>(from, *source), type));
+    given_.push_back(
+        !mapping.exact && AssignsAsSpark(context_, from, type)
+            ? BindOver(context_, before_.columns,
+                       SparkAssignment(ColumnRef({std::to_string(*source)}), type), type)
+            : duckdb::BoundCastExpression::AddCastToType(
+                  context_, make_uniq<duckdb::BoundReferenceExpression>(from, *source), type));
   } else if (const std::optional<std::string> sql = field.Text(delta::key::kDefault)) {
     given_.push_back(
         BindOver(context_, {}, FromSparkSql(*sql, "the default of " + field.name), type));

@@ -7,6 +7,9 @@
 
 #include "base/error.h"
 #include "delta/text.h"
+#include "engine/databricks/binding.h"
+#include "engine/databricks/translator.h"
+#include "spark/syntax/parser.h"
 
 namespace lakelet::engine {
 namespace {
@@ -20,13 +23,10 @@ constexpr auto kFunctions =
     std::to_array<std::string_view>({"abs", "day", "dayofmonth", "hour", "length", "lower",
                                      "minute", "month", "quarter", "upper", "year"});
 
-// The letters for which Java's change of case differs from DuckDB's.
-constexpr const char* kSpecialCasing = "[ßİŉǰΐΣΰևẖ-ẚὐ-ῼﬀ-ﬗ]";
-
 Error Refusal(std::string_view owner, std::string_view part) {
   return {ErrorKind::kUnsupported,
-          "Lakelet cannot evaluate {}: tables hold Spark SQL, and {} may mean something else "
-          "there. Comparisons, AND, OR, IN, LIKE, CASE, +, -, * and a few functions are supported",
+          "Lakelet cannot store {}: tables hold Spark SQL, and {} may mean something else there. "
+          "Write the statement in the databricks dialect",
           owner, part};
 }
 
@@ -162,79 +162,32 @@ std::string Sql(const ParsedExpression& node, std::string_view owner) {
   return text;
 }
 
-// Respells Spark's strings, which take either quote and escape with backslashes, as DuckDB's.
-std::string Respell(std::string_view sql, std::string_view owner) {
-  std::string text;
-  char quote = 0;
-  for (size_t i = 0; i < sql.size(); ++i) {
-    char c = sql[i];
-    if (quote == 0 || c == quote) {
-      const bool is_quote = c == '\'' || c == '"' || c == '`';
-      const bool joined = quote == 0 && c != '`' && is_quote && text.ends_with('\'');
-      if (joined) throw Refusal(owner, sql);
-      if (is_quote) quote = quote == 0 ? c : '\0';
-      text += c == '"' ? '\'' : c;
-      continue;
-    }
-    if (c == '\\' && quote != '`') {
-      c = ++i < sql.size() ? sql[i] : '\0';
-      if (c != '\\' && c != '\'' && c != '"') throw Refusal(owner, sql);
-    }
-    text.append(c == '\'' && quote != '`' ? 2 : 1, c);
-  }
-  return text;
-}
-
-// Makes the few supported forms that can differ either agree with Spark or fail.
-void Adapt(Expr& node, std::string_view owner) {
-  duckdb::ParsedExpressionIterator::EnumerateChildren(*node,
-                                                      [&](Expr& child) { Adapt(child, owner); });
-  if (node->GetExpressionClass() != ExpressionClass::FUNCTION) return;
-  const auto& call = node->Cast<duckdb::FunctionExpression>();
-  if (call.FunctionName() == "current_timestamp") {
-    node = Call("now", {});
-  } else if (call.FunctionName() == "upper" || call.FunctionName() == "lower") {
-    Expr special = Call("regexp_matches", ListOf(call.GetArguments()[0].GetExpression().Copy(),
-                                                 Constant(kSpecialCasing)));
-    Expr failure =
-        Call("error", ListOf(Constant(Refusal(owner, "the case of letters such as ß").what())));
-    node = When(std::move(special), std::move(failure), std::move(node));
-  }
-}
-
-Expr Parse(const std::string& sql, std::string_view owner) {
-  try {
-    return duckdb::Parser::GetBuiltinParser().ParseSingleExpression(Respell(sql, owner));
-  } catch (const duckdb::Exception&) {
-    throw Refusal(owner, sql);
-  }
-}
-
 }  // namespace
 
 std::string ToSparkSql(const ParsedExpression& expression, std::string_view owner) {
+  if (const std::optional<std::string> source = SparkSourceOf(expression)) return *source;
   const std::string text = Sql(expression, owner);
   return text.starts_with('(') ? text.substr(1, text.size() - 2) : text;
 }
 
 Expr FromSparkSql(const std::string& sql, std::string_view owner) {
-  Expr expression = Parse(sql, owner);
-  // A suffix such as that of 0.1F parses as an alias. Only L leaves the number as it is.
-  if (expression->HasAlias() && expression->GetAlias() != "L") throw Refusal(owner, sql);
-  Sql(*expression, owner);
-  Adapt(expression, owner);
-  return expression;
+  try {
+    return Translator().Expression(spark::ParseExpression(sql));
+  } catch (const Error& error) {
+    throw Error(error.Kind(), "{}\nIn {}, which is {}", error.what(), owner, sql);
+  }
 }
 
 bool MayUseColumn(const std::string& sql, const delta::ColumnPath& path) {
   bool used = false;
   try {
-    duckdb::ParsedExpressionIterator::VisitExpression<duckdb::ColumnRefExpression>(
-        *Parse(sql, ""), [&](const duckdb::ColumnRefExpression& column) {
-          const auto [in_path, in_column] =
-              std::ranges::mismatch(path, column.ColumnNames(), delta::SameName, {}, TextOf);
-          used = used || in_path == path.end() || in_column == column.ColumnNames().end();
-        });
+    spark::ParseExpression(sql).Walk([&](const spark::Node& node) {
+      const std::vector<std::string> name = spark::DottedName(node);
+      if (name.empty()) return true;
+      const auto [in_path, in_name] = std::ranges::mismatch(path, name, delta::SameName);
+      used = used || in_path == path.end() || in_name == name.end();
+      return false;
+    });
   } catch (const Error&) {
     return delta::Lower(sql).find(delta::Lower(path.back())) != std::string::npos;
   }

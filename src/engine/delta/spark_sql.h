@@ -6,9 +6,9 @@
 #include "delta/schema.h"
 #include "engine/dialect/ast.h"
 
-// A table's constraints, defaults and generated columns are stored as Spark SQL. Only expressions
-// that mean the same to Spark and to DuckDB pass either way; the rest are refused. `owner` names
-// the constraint or the column in that error.
+// A table's constraints, defaults and generated columns are stored as Spark SQL, and evaluated in
+// the `databricks` dialect. One written in the `duckdb` dialect is stored only if it means the same
+// to Spark. `owner` names the constraint or the column in an error.
 namespace lakelet::engine {
 
 std::string ToSparkSql(const duckdb::ParsedExpression& expression, std::string_view owner);

@@ -258,10 +258,17 @@ Statement RunOwnStatement(ClientContext& context, duckdb::SQLStatement& statemen
   }
 
   const std::optional<Outcome> outcome = DispatchUntilCommitted(queries, *last);
-  if (!outcome)
-    return command::FromStatement(*last) != nullptr
-               ? ParseOne(context, statement.query, /*with_additions=*/false)
-               : statement.Copy();
+  if (!outcome) {
+    const command::Command* parsed = command::FromStatement(*last);
+    if (parsed == nullptr) return statement.Copy();
+    if (SessionState::Of(context).SqlDialect() == Dialect::kDatabricks &&
+        !std::holds_alternative<command::Use>(*parsed)) {
+      throw Error(ErrorKind::kUnsupported,
+                  "In the databricks dialect this statement takes a Delta table, and not a "
+                  "temporary one or one of DuckDB's");
+    }
+    return ParseOne(context, statement.query, /*with_additions=*/false);
+  }
   if (outcome->changed_rows) changed_rows = *outcome->changed_rows;
   if (!outcome->rows) return nullptr;
   auto select = make_uniq<duckdb::SelectStatement>();

@@ -74,6 +74,7 @@ LogicalType ToDuckDbType(const delta::Type& type, bool physical) {
 }
 
 delta::Type ToDeltaType(const LogicalType& type, const std::string& column) {
+  if (type.GetAlias() == "variant") return {TypeId::kVariant};  // of the databricks dialect
   for (const auto& [delta_id, duckdb_id] : kPrimitives) {
     if (duckdb_id == type.id()) return {.id = delta_id};
   }

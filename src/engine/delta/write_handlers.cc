@@ -5,10 +5,12 @@
 #include <duckdb/parser/statement/drop_statement.hpp>
 
 #include "base/uuid.h"
+#include "engine/databricks/binding.h"
 #include "engine/delta/assignments.h"
 #include "engine/delta/handlers.h"
 #include "engine/delta/row_changes.h"
 #include "engine/delta/types.h"
+#include "engine/internal/session_state.h"
 
 namespace lakelet::engine {
 namespace {
@@ -27,7 +29,7 @@ duckdb::ExpressionListRef* ValuesIn(duckdb::QueryNode& query) {
 // Reads each literal of VALUES as its column's type, and resolves DEFAULT. A column that is DEFAULT
 // in every row leaves `names`.
 void PrepareValues(const delta::Definition& table, duckdb::ExpressionListRef& list,
-                   std::vector<std::string>& names) {
+                   std::vector<std::string>& names, Dialect dialect) {
   for (size_t i = names.size(); i-- > 0;) {
     const delta::Field& column = table.schema.fields[ColumnIndex(table, names[i])];
     if (names.size() > 1 &&
@@ -38,6 +40,8 @@ void PrepareValues(const delta::Definition& table, duckdb::ExpressionListRef& li
     }
     for (Exprs& row : list.values) {
       if (IsDefault(*row.at(i))) row[i] = DefaultValue(column);
+      if (dialect == Dialect::kDatabricks)
+        row[i] = SparkAssignment(std::move(row[i]), ToDuckDbType(column.type));
     }
     list.expected_names.emplace(list.expected_names.begin(), column.name);
     list.expected_types.insert(list.expected_types.begin(), ToDuckDbType(column.type));
@@ -71,7 +75,7 @@ int64_t ChangeRows(TableWriter& writer, const std::string& alias,
 }
 
 delta::StringMap PredicateOf(const Expr& where) {
-  return {{"predicate", where ? delta::JsonList({where->ToString()}) : "[]"}};
+  return {{"predicate", where ? delta::JsonList({SqlText(*where)}) : "[]"}};
 }
 
 }  // namespace
@@ -96,7 +100,7 @@ Outcome Run(const Queries& queries, const Target& target, const command::Insert&
   if (duckdb::ExpressionListRef* list = insert.by_name ? nullptr : ValuesIn(*query)) {
     if (names.empty()) names = PositionalColumns(table, list->values[0].size());
     CheckArity(names, list->values[0].size());
-    PrepareValues(table, *list, names);
+    PrepareValues(table, *list, names, SessionState::Of(queries.Context()).SqlDialect());
   }
   const int64_t rows = writer.Insert(std::move(query), [&](const Columns& columns) {
     if (insert.by_name) {

@@ -70,16 +70,20 @@ class DuckDbDialect final : public duckdb::DialectExtension {
   DuckDbDialect() : DialectExtension(kDialectName) {}
 
   void ApplyGrammarChanges(duckdb::GrammarChangesInput& input) override {
-    AddSharedRules(input.parsed_grammar);
-    AddTableStatements(input.parsed_grammar);
-    AddWriteStatements(input.parsed_grammar);
-    AddCatalogStatements(input.parsed_grammar);
-    AddVolumeStatements(input.parsed_grammar);
-    AddUpkeepStatements(input.parsed_grammar);
+    AddLakeletStatements(input.parsed_grammar);
   }
 };
 
 }  // namespace
+
+void AddLakeletStatements(duckdb::ParsedGrammar& grammar) {
+  AddSharedRules(grammar);
+  AddTableStatements(grammar);
+  AddWriteStatements(grammar);
+  AddCatalogStatements(grammar);
+  AddVolumeStatements(grammar);
+  AddUpkeepStatements(grammar);
+}
 
 void RegisterDialects(duckdb::DatabaseInstance& database) {
   duckdb::DialectExtension::Register(database.config, duckdb::make_shared_ptr<DuckDbDialect>());

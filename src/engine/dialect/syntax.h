@@ -67,6 +67,9 @@ command::Name TableNameIn(const Syntax& syntax);
 command::Properties PropertiesIn(const Syntax& syntax);
 command::AsOf AsOfIn(const Syntax& syntax);
 
+// All that Lakelet adds to DuckDB's grammar, in both dialects.
+void AddLakeletStatements(duckdb::ParsedGrammar& grammar);
+
 // The statements, a file for each family.
 void AddTableStatements(duckdb::ParsedGrammar& grammar);
 void AddWriteStatements(duckdb::ParsedGrammar& grammar);

@@ -1,6 +1,7 @@
 #include "engine/internal/adapters.h"
 
 #include "engine/csv/register.h"
+#include "engine/databricks/dialect.h"
 #include "engine/delta/statements.h"
 #include "engine/dialect/dialect.h"
 #include "engine/parquet/safe_scan.h"
@@ -12,6 +13,7 @@ void RegisterAdapters(duckdb::DatabaseInstance& database, const DatabaseOptions&
   RegisterCsv(database);
   MakeParquetScansSafe(database);
   RegisterDialects(database);
+  RegisterDatabricks(database);
   RegisterDelta(database, options.home);
 }
 

@@ -22,7 +22,7 @@ class JsonWriter {
 
   void Write() {
     const duckdb::LogicalType& type = vector_.GetType();
-    if (type.IsJSONType() || type.id() == LogicalTypeId::VARIANT) {
+    if (type.IsJSONType() || type.id() == LogicalTypeId::VARIANT || type.GetAlias() == "variant") {
       WriteDocuments();
     } else if (type.id() == LogicalTypeId::VARCHAR) {
       ForEachValue<duckdb::string_t>(vector_, count_, "null", out_, [&](const auto& text) {

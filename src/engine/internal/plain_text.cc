@@ -1,6 +1,7 @@
 // The commonest types are written straight into the column, and the rest go through DuckDB's cast.
 // Both give the same text.
 
+#include "engine/databricks/dialect.h"
 #include "engine/internal/vector_text.h"
 #include "render/number.h"
 
@@ -26,6 +27,7 @@ void AddStrings(const duckdb::Vector& vector, size_t count, TextColumn& out) {
 
 void AddPlainText(duckdb::ClientContext& context, const duckdb::Vector& vector, size_t count,
                   TextColumn& out) {
+  if (AddSparkText(context, vector, count, out)) return;
   switch (vector.GetType().id()) {
     case LogicalTypeId::INTEGER:
       AddNumbers<int32_t>(vector, count, out, render::WriteInteger);

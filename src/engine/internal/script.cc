@@ -5,20 +5,46 @@
 
 #include "engine/dialect/dialect.h"
 #include "engine/internal/errors.h"
+#include "engine/internal/session_state.h"
 
 namespace lakelet::engine {
 
-Script::Script(duckdb::ClientContext& context, std::string_view sql)
-    : context_(context),
-      sql_(Translated([&] { return duckdb::Parser::NormalizeSQLString(std::string(sql)); })),
-      statements_(context.IterateStatements(sql_)),
-      needs_additions_(MayNeedAdditions(sql_)) {}
+bool Script::Advance() {
+  if (SessionState::Of(context_).SqlDialect() == Dialect::kDatabricks) {
+    statements_.reset();
+    const std::optional<StatementRange> range = FindDatabricksStatement(sql_, end_);
+    if (range) {
+      start_ = range->start;
+      end_ = range->end;
+    }
+    return range.has_value();
+  }
+  if (!statements_) {
+    const std::string rest =
+        Translated([&] { return duckdb::Parser::NormalizeSQLString(sql_.substr(end_)); });
+    sql_.replace(end_, std::string::npos, rest);
+    statements_.emplace(context_.IterateStatements(rest));
+    needs_additions_ = MayNeedAdditions(rest);
+  }
+  parsed_ = NextOfDuckDb();
+  return parsed_ != nullptr;
+}
 
-duckdb::unique_ptr<duckdb::SQLStatement> Script::Next() {
+bool Script::HasMore() {
+  return statements_ ? statements_->HasMore() : FindDatabricksStatement(sql_, end_).has_value();
+}
+
+duckdb::unique_ptr<duckdb::SQLStatement> Script::Take(const TypedParameters& parameters) {
+  if (statements_) return std::move(parsed_);
+  return ReadDatabricksStatement(context_, std::string_view(sql_).substr(start_, end_ - start_),
+                                 parameters);
+}
+
+duckdb::unique_ptr<duckdb::SQLStatement> Script::NextOfDuckDb() {
   const WithAdditions grammar(context_, needs_additions_);
   try {
-    if (!statements_.Peek()) return nullptr;
-    auto statement = statements_.GetStatementForExecution();
+    if (!statements_->Peek()) return nullptr;
+    auto statement = statements_->GetStatementForExecution();
     const std::string& text = statement->query;
     start_ = std::min(sql_.find(text, end_), sql_.size());
     end_ = start_ + text.size();

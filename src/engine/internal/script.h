@@ -1,32 +1,43 @@
 #pragma once
 
 #include <duckdb/main/statement_iterator.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "engine/databricks/dialect.h"
 #include "engine/internal/duckdb.h"
 
 namespace lakelet::engine {
 
-// Parses a statement at a time, so that one can change how the next is read. Throws Error.
+// Parses a statement at a time, in the dialect that the session has by then, so that one can
+// change how the next is read. Throws Error.
 class Script {
  public:
-  Script(duckdb::ClientContext& context, std::string_view sql);
+  Script(duckdb::ClientContext& context, std::string_view sql) : context_(context), sql_(sql) {}
 
-  // Returns null after the last statement.
-  duckdb::unique_ptr<duckdb::SQLStatement> Next();
+  // Moves to the next statement. False after the last.
+  bool Advance();
 
-  bool HasMore() { return statements_.HasMore(); }
+  // Whether another follows the current one.
+  bool HasMore();
 
-  // Where the statement last returned starts, counting from 1.
+  // The current statement, or null if reading it has carried it out. The `duckdb` dialect takes
+  // its parameters later.
+  duckdb::unique_ptr<duckdb::SQLStatement> Take(const TypedParameters& parameters = {});
+
+  // Where the current statement starts, counting from 1.
   size_t Line() const;
 
  private:
+  duckdb::unique_ptr<duckdb::SQLStatement> NextOfDuckDb();
+
   duckdb::ClientContext& context_;
   std::string sql_;
-  duckdb::StatementIterator statements_;
-  bool needs_additions_;
-  size_t start_ = 0;  // of the statement last returned
+  std::optional<duckdb::StatementIterator> statements_;  // while the dialect is `duckdb`
+  duckdb::unique_ptr<duckdb::SQLStatement> parsed_;
+  bool needs_additions_ = false;
+  size_t start_ = 0;  // of the current statement
   size_t end_ = 0;
 };
 

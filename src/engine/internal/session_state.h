@@ -14,7 +14,7 @@ namespace lakelet::engine {
 class SessionState : public duckdb::ClientContextState {
  public:
   SessionState(DatabaseOptions database, SessionOptions session)
-      : database_(std::move(database)), session_(std::move(session)) {}
+      : database_(std::move(database)), session_(std::move(session)), dialect_(session_.dialect) {}
 
   static void Attach(duckdb::ClientContext& context, DatabaseOptions database,
                      SessionOptions session);
@@ -23,7 +23,8 @@ class SessionState : public duckdb::ClientContextState {
   static SessionState& Of(duckdb::ClientContext& context);
 
   const DatabaseOptions& Options() const { return database_; }
-  Dialect SqlDialect() const { return session_.dialect; }
+  Dialect SqlDialect() const { return dialect_; }
+  void SetDialect(Dialect dialect) { dialect_ = dialect; }
 
   // Tells the user, once for each statement however often the statement is bound or run.
   void Notify(const std::string& notice);
@@ -48,6 +49,7 @@ class SessionState : public duckdb::ClientContextState {
  private:
   const DatabaseOptions database_;
   const SessionOptions session_;
+  std::atomic<Dialect> dialect_;
   std::atomic<bool> hold_result_ = false;
   std::atomic<bool> interrupted_ = false;
   std::atomic<bool> running_ = false;

@@ -13,6 +13,7 @@ Result Submit(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStat
               BoundParameters& parameters) {
   SessionState& state = SessionState::Of(context);
   state.BeginStatement();
+  if (!statement) return FinishedResult(std::nullopt);
 
   duckdb::unique_ptr<duckdb::QueryResult> query;
   bool streams = false;

@@ -1,0 +1,13 @@
+foreach(library isal pcre2-8 pugixml utf8proc xxhash)
+  lakelet_import_library(${library})
+endforeach()
+# Static, because few functions need it and every shared library slows the start.
+find_library(mbedcrypto_LIBRARY libmbedcrypto.a PATHS ${LAKELET_DEPS}/libraries/lib NO_DEFAULT_PATH REQUIRED)
+
+lakelet_layer(spark USES base
+              PRIVATE deps::isal deps::pcre2-8 deps::pugixml deps::utf8proc deps::xxhash
+                      ${mbedcrypto_LIBRARY})
+target_precompile_headers(lakelet_spark PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory>
+                          <memory_resource> <optional> <span> <unordered_map> <vector> <fmt/format.h>)
+# Java rounds after every operation.
+target_compile_options(lakelet_spark PRIVATE -ffp-contract=off)

@@ -1,0 +1,199 @@
+// Dates, the fields of times, and intervals.
+
+#include <algorithm>
+#include <cmath>
+
+#include "spark/functions/function.h"
+#include "spark/intervals.h"
+
+namespace lakelet::spark {
+namespace {
+
+// The day of its week that decides which year a week is in.
+int64_t Thursday(int64_t days) {
+  return days - Weekday(days) + 3;
+}
+
+Datum CheckedDate(int64_t days) {
+  if (std::abs(days) >= INT32_MAX) Fail("ARITHMETIC_OVERFLOW", "A date is too far from today");
+  return days;
+}
+
+template <int sign>
+Datum AddDays(Row& row) {
+  return CheckedDate(row.Long(0) + (sign * row.Long(1)));
+}
+
+Term OfSmallInteger(Call& call) {
+  if (call.TypeOf(1).id > kInt && call.TypeOf(1) != kString) call.Mismatch();
+  if (call.TypeOf(1) == kBoolean) call.Mismatch();
+  call.Convert(1, kInt);
+  return call.Run(kDate);
+}
+
+Datum NextDay(Row& row) {
+  for (int64_t weekday = 0; weekday < 7; ++weekday) {
+    for (const size_t letters : {2, 3, 9}) {
+      if (SameWord(row.Text(1), WeekdayName(weekday).substr(0, letters))) {
+        return row.Long(0) + 1 + FloorMod(weekday - 1 - Weekday(row.Long(0)), 7);
+      }
+    }
+  }
+  Fail("ILLEGAL_DAY_OF_WEEK", "'{}' is not a day of the week", row.Text(1));
+}
+
+Datum MakeDate(Row& row) {
+  const Date date{row.Long(0), row.Long(1), row.Long(2)};
+  if (IsValid(date)) return DaysOf(date);
+  Fail("DATETIME_FIELD_OUT_OF_BOUNDS", "There is no date {}-{}-{}", date.year, date.month,
+       date.day);
+}
+
+// The unit is the last argument. Seconds keep their fraction if the result is a decimal.
+Datum ClockField(Row& row) {
+  const int64_t local =
+      row.types[0] == kTimestamp ? row.SessionZone().ToLocal(row.Long(0)) : row.Long(0);
+  const auto unit = static_cast<int>(row.Long(1));
+  return FloorMod(local, UnitSize(unit - 1)) / (row.result == kDecimal ? 1 : UnitSize(unit));
+}
+
+Term OfClock(const Call& call, Term time, Unit unit, const Type& type) {
+  if (time->type == kTime) Fail("UNSUPPORTED_TIME_TYPE", "`{}` does not take a TIME", call.name);
+  if (!time->type.IsDatetime() && time->type != kString && time->type != kVoid) call.Mismatch();
+  if (time->type != kTimestampNtz) time = CastTerm(time, kTimestamp, call.context);
+  return Computed(ClockField, type, {time, Constant(int{unit}, kInt)});
+}
+
+template <Unit unit>
+Term Clock(Call& call) {
+  return OfClock(call, call[0], unit, kInt);
+}
+
+Datum IntervalField(Row& row) {
+  const auto unit = static_cast<int>(row.Long(1));
+  const Span span = Span::Of(row[0], row.types[0].id);
+  if (unit <= kDay)
+    return unit == kDay ? span.days : unit == kYear ? span.months / 12 : span.months % 12;
+  return (span.micros % UnitSize(unit - 1)) / (unit == kSecond ? 1 : UnitSize(unit));
+}
+
+Term Extract(Call& call) {
+  constexpr auto kUnits = std::to_array<std::string_view>(
+      {"year y years yr yrs", "month mon mons months", "day d days", "hour h hours hr hrs",
+       "minute m min mins minutes", "second s sec seconds secs"});
+  constexpr auto kOthers = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"quarter qtr", "quarter"},
+       {"week w weeks", "weekofyear"},
+       {"yearofweek", "$yearofweek"},
+       {"dayofweek dow", "dayofweek"},
+       {"dayofweek_iso dow_iso", "$dayofweek_iso"},
+       {"doy", "dayofyear"}});
+  if (call.Fixed(0).IsNull()) return Constant({}, kDouble);
+  const std::string field = Lower(call.Fixed(0).Text());
+  const Type& type = call.TypeOf(1);
+  const bool interval = type.IsInterval() || type == kCalendar;
+  const auto unit = static_cast<Unit>(
+      std::ranges::find_if(kUnits, [&](auto names) { return HasWord(names, field); }) -
+      kUnits.begin());
+  const Type seconds = Type::Decimal(8, 6);
+  if (unit <= kSecond && !interval) {
+    return unit <= kDay ? call.Apply(UnitName(unit), {call[1]})
+                        : OfClock(call, call[1], unit, unit == kSecond ? seconds : kInt);
+  }
+  if (unit <= kSecond &&
+      (type == kCalendar || (unit >= type.first_unit && unit <= type.last_unit))) {
+    const Type whole = unit == kYear || unit == kDay ? kInt : kByte;
+    return Computed(IntervalField, unit == kSecond ? seconds : whole,
+                    {call[1], Constant(int{unit}, kInt)});
+  }
+  for (const auto& [names, function] : kOthers) {
+    if (!interval && HasWord(names, field)) return call.Apply(function, {call[1]});
+  }
+  Fail("INVALID_EXTRACT_FIELD", "{} has no field '{}'", type.Sql(), field);
+}
+
+// Hours, minutes and seconds, from this argument on.
+Int128 ClockMicros(const Row& row, size_t first) {
+  return (row[first].Whole() * kHourMicros) + (row[first + 1].Whole() * kMinuteMicros) +
+         row[first + 2].Whole();
+}
+
+Datum CheckedInterval(Int128 amount, const Type& type) {
+  if (!FitsBits(amount, type.Bits()))
+    Fail("INTERVAL_ARITHMETIC_OVERFLOW", "The interval would be too long");
+  return amount;
+}
+
+Datum MakeInterval(Row& row) {
+  const Int128 micros = ClockMicros(row, 4);
+  if (!FitsBits(micros, 64)) Fail("ARITHMETIC_OVERFLOW", "The interval would be too long");
+  return Span{(row.Long(0) * 12) + row.Long(1), (row.Long(2) * 7) + row.Long(3),
+              static_cast<int64_t>(micros)}
+      .Packed();
+}
+
+Term DuckDbField(Call& call) {
+  return Native(call.name, kInt, call.arguments);
+}
+
+constexpr std::array kFunctions = {
+    Composed("year quarter month day dayofmonth dayofyear weekofyear", "date -> int", DuckDbField),
+    Scalar("dayofweek", "date -> int",
+           [](Row& row) -> Datum { return Weekday(row.Long(0) + 1) + 1; }),
+    Scalar("weekday", "date -> int", [](Row& row) -> Datum { return Weekday(row.Long(0)); }),
+    Scalar("$dayofweek_iso", "date -> int",
+           [](Row& row) -> Datum { return Weekday(row.Long(0)) + 1; }),
+    Scalar("$yearofweek", "date -> int",
+           [](Row& row) -> Datum { return DateOf(Thursday(row.Long(0))).year; }),
+    Scalar("dayname", "date -> string",
+           [](Row& row) -> Datum { return WeekdayName(Weekday(row.Long(0))).substr(0, 3); }),
+    Scalar("monthname", "date -> string",
+           [](Row& row) -> Datum { return MonthName(DateOf(row.Long(0)).month).substr(0, 3); }),
+    Composed("hour", "any -> int", Clock<kHour>),
+    Composed("minute", "any -> int", Clock<kMinute>),
+    Composed("second", "any -> int", Clock<kSecond>),
+    Composed("extract datepart", "string, any", Extract).Shown("$name($1 FROM $2)"),
+    Composed("date_part", "string, any", Extract),
+    Scalar("date_add dateadd", "date, any -> date", AddDays<1>)
+        .Planned(OfSmallInteger)
+        .Shown("date_add($*)"),
+    Scalar("date_sub", "date, any -> date", AddDays<-1>).Planned(OfSmallInteger),
+    Scalar("datediff date_diff", "date, date -> int",
+           [](Row& row) -> Datum { return static_cast<int32_t>(row.Long(0) - row.Long(1)); }),
+    Scalar("add_months", "date, int -> date",
+           [](Row& row) { return CheckedDate(AddMonths(row.Long(0), row.Long(1))); }),
+    Scalar("last_day", "date -> date",
+           [](Row& row) -> Datum {
+             const Date date = DateOf(row.Long(0));
+             return row.Long(0) + DaysInMonth(date) - date.day;
+           }),
+    Scalar("next_day", "date, string -> date", NextDay),
+    Scalar("trunc", "date, string -> date",
+           [](Row& row) {
+             const std::optional<int64_t> start = StartOfPeriod(row.Long(0), Lower(row.Text(1)));
+             return start ? *start : Datum();
+           }),
+    Scalar("make_date", "int, int, int -> date", MakeDate),
+    Scalar("unix_date", "date -> int", [](Row& row) { return row[0]; }),
+    Scalar("date_from_unix_date", "int -> date", [](Row& row) { return CheckedDate(row.Long(0)); }),
+    Macro("current_date curdate", "-> date", "date(now())").Shown("current_date()"),
+    Scalar(
+        "make_ym_interval", "int=0, int=0 -> interval year to month",
+        [](Row& row) { return CheckedInterval((row[0].Whole() * 12) + row.Long(1), row.result); }),
+    Scalar(
+        "make_dt_interval", "int=0, int=0, int=0, decimal(18,6)=0.000000 -> interval day to second",
+        [](Row& row) {
+          return CheckedInterval((row[0].Whole() * kDayMicros) + ClockMicros(row, 1), row.result);
+        }),
+    Scalar("make_interval try_make_interval",
+           "int=0, int=0, int=0, int=0, int=0, int=0, decimal(18,6)=0.000000 -> interval",
+           MakeInterval),
+};
+
+}  // namespace
+
+Family DateFunctions() {
+  return kFunctions;
+}
+
+}  // namespace lakelet::spark

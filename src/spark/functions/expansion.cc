@@ -1,0 +1,409 @@
+#include "spark/functions/expansion.h"
+
+#include <algorithm>
+
+#include "spark/compiled.h"
+#include "spark/functions/function.h"
+#include "spark/syntax/parser.h"
+
+namespace lakelet::spark {
+namespace {
+
+struct Template {
+  explicit Template(std::string_view sql) : body(ParseExpression(sql, /*macro=*/true)) {}
+  Node body;
+};
+
+bool LambdasFit(const Node& call, const Signature& signature) {
+  for (size_t i = 0; i < call.children.size(); ++i) {
+    const Node& argument = call.children[i];
+    const std::string_view wanted = signature.At(i).type;
+    if (argument.kind == Kind::kLambda ? wanted != fmt::format("lambda{}", argument.clauses.size())
+                                       : wanted.starts_with("lambda")) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void PlaceArguments(Node& call, const Signature& signature) {
+  const auto first_named = std::ranges::find(call.children, Kind::kArgument, &Node::kind);
+  Nodes named(first_named, call.children.end());
+  call.children.erase(first_named, call.children.end());
+  for (size_t i = call.children.size(); i < signature.parameters.size(); ++i) {
+    const Signature::Parameter& parameter = signature.parameters[i];
+    const auto given = std::ranges::find_if(named, [&](const Node& argument) {
+      return argument.kind == Kind::kArgument && SameWord(argument.text, parameter.name);
+    });
+    if (given != named.end()) {
+      call.children.push_back(given->children[0]);
+      named.erase(given);
+    } else if (!parameter.default_value.empty()) {
+      call.children.push_back(ParseExpression(parameter.default_value));
+    } else {
+      break;
+    }
+  }
+  if (!named.empty()) {
+    FailAt(named[0], "UNRECOGNIZED_PARAMETER_NAME",
+           fmt::format("`{}` has no parameter `{}` at this place", call.text, named[0].text));
+  }
+}
+
+// By the number of arguments.
+const Function& RowFor(const Node& call) {
+  std::vector<std::string> forms;
+  for (const Function* function : FindFunction(call.text)) {
+    const Signature signature(function->signature);
+    if (signature.Takes(call.children.size()) && LambdasFit(call, signature)) return *function;
+    forms.emplace_back(Trimmed(Split(function->signature, "->")[0]));
+  }
+  const bool has_lambda = std::ranges::count(call.children, Kind::kLambda, &Node::kind) > 0;
+  FailAt(call, has_lambda ? "INVALID_LAMBDA_FUNCTION_CALL" : "WRONG_NUM_ARGS",
+         fmt::format("`{}` takes ({})", call.text, Join(forms, ") or (")));
+}
+
+const Function& Complete(Node& call) {
+  const Function& function = RowFor(call);
+  PlaceArguments(call, Signature(function.signature));
+  return function;
+}
+
+void CheckClauses(const Node& call, unsigned traits) {
+  const Node* window = call.Find(Kind::kWindow);
+  const auto fail = [&](std::string_view error_class, std::string_view problem) {
+    FailAt(call, error_class, fmt::format("`{}` {}", call.text, problem));
+  };
+  if ((traits & kWindow) != 0) {
+    if (window == nullptr) fail("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "needs OVER");
+    if (!window->Has(Kind::kOrderBy) && window->text.empty()) {
+      fail("WINDOW_FUNCTION_FRAME_NOT_ORDERED", "needs ORDER BY in its window");
+    }
+  } else if ((traits & kAggregate) == 0 && !call.clauses.empty()) {
+    fail(window != nullptr ? "UNSUPPORTED_EXPR_FOR_WINDOW" : "INVALID_SQL_SYNTAX",
+         "is not an aggregate");
+  }
+  if (window != nullptr && call.Has(Kind::kDistinct)) {
+    fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "cannot have both DISTINCT and OVER");
+  }
+  if (call.Has(Kind::kOrderBy) && !HasWord("listagg string_agg", call.text)) {
+    fail("INVALID_SQL_SYNTAX", "does not take WITHIN GROUP");
+  }
+}
+
+// Turns the clauses that are other spellings of arguments into arguments.
+void AbsorbClauses(Node& call, unsigned traits) {
+  const Node* order = call.Find(Kind::kOrderBy);
+  if ((traits & kOrderedSet) != 0 && order != nullptr && order->children.size() == 1) {
+    call.children.push_back(order->children[0].children[0]);
+    call.children.push_back(
+        Literal(order->children[0].text[0] == 'D' ? "true" : "false", kBoolean));
+    std::erase_if(call.clauses, [](const Node& clause) { return clause.kind == Kind::kOrderBy; });
+    call.text.insert(0, "$");
+  }
+  if ((traits & kAggregate) != 0 && std::erase_if(call.clauses, [](const Node& clause) {
+                                      return clause.kind == Kind::kIgnoreNulls;
+                                    }) > 0) {
+    if (!HasWord("first last first_value last_value any_value", call.text)) {
+      Refuse(fmt::format("IGNORE NULLS with `{}`", call.text));
+    }
+    call.children.push_back(Literal("true", kBoolean));
+  }
+}
+
+// struct(a, t.b, 1 AS c, 2) has the fields a, b, c and col4.
+Node NamedStruct(const Node& call) {
+  Nodes arguments;
+  for (const Node& field : call.children) {
+    const bool named =
+        field.kind == Kind::kName || field.kind == Kind::kField || field.kind == Kind::kNamed;
+    arguments.push_back(
+        Literal(named ? field.text : fmt::format("col{}", (arguments.size() / 2) + 1)));
+    arguments.push_back(field);
+  }
+  return CallOf("named_struct", std::move(arguments), call.position);
+}
+
+class Filling {
+ public:
+  Filling(const Node& call, unsigned traits, int& serial)
+      : call_(call), aggregates_((traits & (kAggregate | kWindow)) != 0), serial_(serial) {}
+
+  Node Fill(Node node) const {
+    if (node.kind == Kind::kLambda) {
+      for (Node& parameter : node.clauses) {
+        const Node variable(Kind::kVariable, fmt::format("lakelet:{}", ++serial_));
+        Substitute(node.children[0], parameter.text, variable);
+        parameter = variable;
+      }
+    }
+    if (node.kind == Kind::kName && IsArgument(node)) return Argument(node);
+    node.position = call_.position;
+    for (Node& clause : node.clauses) clause = Fill(std::move(clause));
+    if (!node.children.empty() && node.children.back().text == "$all") {
+      node.children.pop_back();
+      for (Node& child : node.children) child = Fill(std::move(child));
+      node.children.insert(node.children.end(), call_.children.begin(), call_.children.end());
+    } else {
+      for (Node& child : node.children) child = Fill(std::move(child));
+    }
+    if (node.kind != Kind::kCall) return node;
+    if (IsArgument(node)) return Applied(Argument(node), node.children);
+    if (aggregates_ && node.text.starts_with("duckdb.")) AddClauses(node);
+    return node;
+  }
+
+ private:
+  static bool IsArgument(const Node& node) {
+    return node.text.size() == 2 && node.text[0] == '$' && IsDigit(node.text[1]);
+  }
+
+  const Node& Argument(const Node& node) const { return call_.children.at(node.text[1] - '1'); }
+
+  static Node Applied(const Node& lambda, const Nodes& values) {
+    Node body = lambda.children[0];
+    for (size_t i = 0; i < values.size(); ++i) Substitute(body, lambda.clauses[i].text, values[i]);
+    return body;
+  }
+
+  void AddClauses(Node& aggregate) const {
+    for (const Node& clause : call_.clauses) {
+      const auto own = std::ranges::find(aggregate.clauses, clause.kind, &Node::kind);
+      if (own == aggregate.clauses.end()) {
+        aggregate.clauses.push_back(clause);
+      } else if (clause.kind == Kind::kFilter) {
+        own->children = NodesOf(CallOf("and", NodesOf(own->children[0], clause.children[0])));
+      }
+    }
+  }
+
+  const Node& call_;
+  bool aggregates_;
+  int& serial_;
+};
+
+// Writes an expression as Spark does in the name of a column.
+class Naming {
+ public:
+  explicit Naming(Context& context) : context_(context) {}
+
+  std::string Of(const Node& node) {
+    switch (node.kind) {
+      case Kind::kLiteral:
+        return LiteralName(node);
+      case Kind::kName:
+        return std::ranges::count(variables_, Lower(node.text)) > 0 ? "namedlambdavariable()"
+                                                                    : node.text;
+      case Kind::kField:  // t.a is nearly always a table's column, and not a struct's field
+        return node.children[0].kind == Kind::kName && variables_.empty()
+                   ? node.text
+                   : Of(node.children[0]) + "." + node.text;
+      case Kind::kCast:
+        return fmt::format("{}({} AS {})", Upper(node.text), Of(node.children[0]), node.type.Sql());
+      case Kind::kNamed:
+        return Of(node.children[0]) + " AS " + node.text;
+      case Kind::kLambda:
+        return LambdaName(node);
+      case Kind::kSubquery:
+        if (node.text == "in") return fmt::format("({} IN (listquery()))", Of(node.children[1]));
+        return node.text.empty() ? "scalarsubquery()" : "exists()";
+      case Kind::kCall:
+        return CallName(node);
+      case Kind::kSortKey:
+        return Of(node.children[0]) + " " + node.text;
+      case Kind::kBound:
+        return node.children.empty() ? node.text : Of(node.children[0]) + " " + node.text;
+      default:
+        return node.children.empty() ? "*" : Join(Each(node.children), ", ");
+    }
+  }
+
+ private:
+  std::vector<std::string> Each(const Nodes& nodes) {
+    std::vector<std::string> names;
+    for (const Node& node : nodes) names.push_back(Of(node));
+    return names;
+  }
+
+  std::string LiteralName(const Node& literal) {
+    const Datum value =
+        Cast(std::string_view(literal.text), kString, literal.type, context_, CastMode::kTry);
+    return LiteralText(literal.type == kVoid ? Datum() : value, literal.type,
+                       context_.SessionZone());
+  }
+
+  std::string LambdaName(const Node& lambda) {
+    for (const Node& parameter : lambda.clauses) variables_.push_back(Lower(parameter.text));
+    std::string name = fmt::format("lambdafunction({}, {})", Of(lambda.children[0]),
+                                   Join(Each(lambda.clauses), ", "));
+    variables_.resize(variables_.size() - lambda.clauses.size());
+    return name;
+  }
+
+  std::string CallName(Node call) {
+    const bool known = !FindFunction(call.text).empty() &&
+                       ((TraitsOf(call) & kOrderedSet) == 0 || !call.Has(Kind::kOrderBy));
+    std::string_view pattern = known ? Complete(call).shown : "";
+    std::vector<std::string> arguments = Each(call.children);
+    if (call.IsCall("$row")) arguments = Each(NamedStruct(call).children);
+    if (call.Has(Kind::kDistinct) && !arguments.empty()) arguments[0].insert(0, "DISTINCT ");
+    std::string name = HasWord("and or case in trim ltrim rtrim like", call.text)
+                           ? KeywordName(call.text, arguments)
+                           : "";
+    if (name.empty()) name = Filled(pattern.empty() ? "$name($*)" : pattern, call.text, arguments);
+    // A time plus or minus an interval has no brackets.
+    if (HasWord("+ -", call.text) && call.children[1].type.IsInterval() &&
+        !call.children[0].type.IsInterval()) {
+      name = name.substr(1, name.size() - 2);
+    }
+    if (const Node* order = call.Find(Kind::kOrderBy)) {
+      if (call.text == "string_agg") name.replace(0, call.text.size(), "listagg");
+      name += " WITHIN GROUP (ORDER BY " + OrderedSetKeys(call, *order) + ")";
+    }
+    if (const Node* filter = call.Find(Kind::kFilter))
+      name += " FILTER (WHERE " + Of(*filter) + ")";
+    if (const Node* window = call.Find(Kind::kWindow))
+      name += " OVER (" + WindowName(call, *window) + ")";
+    return name;
+  }
+
+  std::string OrderedSetKeys(const Node& call, const Node& order) {
+    if ((TraitsOf(call) & kOrderedSet) == 0) return Of(order);
+    const Node& key = order.children[0];
+    return Of(key.children[0]) + ((key.text[0] == 'D') != (call.text == "mode") ? " DESC" : "");
+  }
+
+  static std::string KeywordName(const std::string& word, std::vector<std::string> parts) {
+    if (word == "case") {
+      std::string name = "CASE";
+      for (size_t i = 0; i < parts.size(); ++i) {
+        name += (i % 2 == 1 ? " THEN " : i + 1 < parts.size() ? " WHEN " : " ELSE ") + parts[i];
+      }
+      return name + " END";
+    }
+    if (word == "like") {
+      return parts[0] + " LIKE " + parts[1] +
+             (parts.size() > 2 ? " ESCAPE '" + parts[2] + "'" : "");
+    }
+    if (word.ends_with("trim")) {
+      const char* side = word == "trim" ? "BOTH" : word == "ltrim" ? "LEADING" : "TRAILING";
+      return parts.size() == 2 ? fmt::format("TRIM({} {} FROM {})", side, parts[0], parts[1]) : "";
+    }
+    std::string name = parts[0];
+    parts.erase(parts.begin());
+    if (word == "in") return fmt::format("({} IN ({}))", name, Join(parts, ", "));
+    for (const std::string& part : parts) name += fmt::format(" {} {})", Upper(word), part);
+    return std::string(parts.size(), '(') + name;
+  }
+
+  static std::string Filled(std::string_view pattern, const std::string& function,
+                            const std::vector<std::string>& arguments) {
+    std::string name;
+    for (Cursor cursor{pattern}; !cursor.rest.empty();) {
+      if (cursor.TakeWord("$*")) {
+        name += Join(arguments, ", ");
+      } else if (const bool capitals = cursor.rest.starts_with("$N"); cursor.TakeWord("$name")) {
+        name += capitals ? Upper(function) : function;
+      } else if (cursor.Take('$')) {
+        const std::string_view braces =
+            cursor.Take('{') ? cursor.rest.substr(0, cursor.rest.find('}') + 1) : "";
+        const size_t index = cursor.rest[0] - '1';
+        name += index < arguments.size() ? arguments[index]
+                                         : std::string(braces.substr(2, braces.size() - 3));
+        cursor.rest.remove_prefix(std::max<size_t>(braces.size(), 1));
+      } else {
+        name += cursor.rest[0];
+        cursor.rest.remove_prefix(1);
+      }
+    }
+    return name;
+  }
+
+  std::string WindowName(const Node& call, const Node& window) {
+    const Node* order = window.Find(Kind::kOrderBy);
+    std::string name =
+        window.children.empty() ? "" : "PARTITION BY " + Join(Each(window.children), ", ") + " ";
+    if (order != nullptr) name += "ORDER BY " + Of(*order) + " ";
+    if (const Node* frame = window.Find(Kind::kFrame)) {
+      return name + frame->text + " BETWEEN " + Join(Each(frame->children), " AND ");
+    }
+    if (call.text == "lag" || call.text == "lead") {
+      const std::string offset = (call.text == "lag" ? "-" : "") + Of(call.children[1]);
+      return name + fmt::format("ROWS BETWEEN {0} FOLLOWING AND {0} FOLLOWING", offset);
+    }
+    if (order == nullptr) return name + "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING";
+    const bool by_rows =
+        (TraitsOf(call) & kWindow) != 0 && !HasWord("cume_dist nth_value", call.text);
+    return name + (by_rows ? "ROWS" : "RANGE") + " BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
+  }
+
+  Context& context_;
+  std::vector<std::string> variables_;
+};
+
+}  // namespace
+
+unsigned TraitsOf(const Node& node) {
+  if (node.kind != Kind::kCall) return 0;
+  const auto rows = FindFunction(node.text);
+  return rows.empty() ? 0 : rows[0]->traits;
+}
+
+std::optional<Node> Expanded(const Node& original, int& serial) {
+  const Function& chosen = RowFor(original);
+  const Signature signature(chosen.signature);
+  const size_t count = original.children.size();
+  const bool complete =
+      (count >= signature.parameters.size() || signature.At(count).default_value.empty()) &&
+      std::ranges::count(original.children, Kind::kArgument, &Node::kind) == 0;
+  const bool names_fields = HasWord("struct $row arrays_zip", original.text);
+  if (complete && chosen.macro.empty() && original.clauses.empty() && !names_fields)
+    return std::nullopt;
+
+  Node call = original;
+  AbsorbClauses(call, chosen.traits);
+  const Function& function = Complete(call);
+  CheckClauses(call, function.traits);
+  if (call.text == "arrays_zip") {
+    for (size_t i = 0; i < count; ++i) {
+      const std::vector<std::string> name = DottedName(call.children[i]);
+      call.children.push_back(Literal(name.empty() ? std::to_string(i) : name.back()));
+    }
+    call.text = "$zip";
+    return call;
+  }
+  if (names_fields) return NamedStruct(call);
+  // Each use of a macro's argument is evaluated anew, which would draw several random numbers.
+  const auto is_volatile = [](const Node& node) { return (TraitsOf(node) & kVolatile) != 0; };
+  if (call.text == "between" && call.children[0].Any(is_volatile)) {
+    call.text = "$between";
+    return call;
+  }
+  if (function.macro.empty()) return call;
+  return Filling(call, function.traits, serial).Fill(Compiled<Template>(function.macro)->body);
+}
+
+void Substitute(Node& body, const std::string& name, const Node& value) {
+  const auto is_name = [&](const Node& node) {
+    return node.kind == Kind::kName && SameWord(node.text, name);
+  };
+  body.Walk([&](Node& node) {
+    if (!is_name(node))
+      return node.kind != Kind::kLambda || std::ranges::none_of(node.clauses, is_name);
+    node = NamedAs(node.text, value);
+    return false;
+  });
+}
+
+std::string ColumnName(const Node& expression, Context& context) {
+  const bool named_cast =
+      expression.kind == Kind::kCast ||
+      (expression.kind == Kind::kCall && expression.children.size() == 1 &&
+       !FindFunction(expression.text).empty() && FindFunction(expression.text)[0]->shown == "$1");
+  const Node& shown = named_cast ? expression.children[0] : expression;
+  if (shown.kind == Kind::kNamed || !DottedName(shown).empty()) return shown.text;
+  if (named_cast && shown.kind == Kind::kLiteral && shown.type == kVoid) return "NULL";
+  return Naming(context).Of(expression);
+}
+
+}  // namespace lakelet::spark

@@ -1,0 +1,186 @@
+// LIKE and regular expressions.
+
+#include "spark/compiled.h"
+#include "spark/functions/function.h"
+#include "spark/regex.h"
+
+namespace lakelet::spark {
+namespace {
+
+// A LIKE pattern as a regular expression.
+std::string LikeRegex(std::string_view pattern, std::string_view escape) {
+  if (CharacterCount(escape) != 1)
+    Fail("INVALID_ESC", "An escape is one character, and not '{}'", escape);
+  const char32_t mark = Decode(escape)[0];
+  const std::u32string characters = Decode(pattern);
+  std::string regex = "(?s)\\A";
+  for (size_t i = 0; i < characters.size(); ++i) {
+    char32_t c = characters[i];
+    if (c == mark) {
+      c = characters[++i];
+      if (c != '%' && c != '_' && c != mark) {
+        Fail("INVALID_FORMAT.ESC_IN_THE_MIDDLE",
+             "In '{}', only %, _ or the escape may follow the escape", pattern);
+      }
+    } else if (c == '%' || c == '_') {
+      regex += c == '%' ? ".*" : ".";
+      continue;
+    }
+    regex += fmt::format("\\x{{{:x}}}", static_cast<uint32_t>(c));
+  }
+  return regex + "\\z";
+}
+
+bool Matches(std::string_view text, std::string_view regex) {
+  bool found = false;
+  Compiled<Regex>(regex)->ForEachMatch(text, [&] { return !(found = true); });
+  return found;
+}
+
+Term Like(Call& call) {
+  if (call.name == "ilike") {
+    for (size_t i = 0; i < 2; ++i) call.arguments[i] = call.Apply("lower", {call[i]});
+  }
+  const std::string_view escape = call.Count() > 2 ? call.Fixed(2).Text() : "\\";
+  const std::optional<Datum>& pattern = call[1]->value;
+  if (pattern && escape.size() == 1 && pattern->Text().find(escape) == std::string_view::npos) {
+    return Native("~~", kBoolean, {call[0], call[1]});
+  }
+  if (pattern && !pattern->IsNull()) {
+    return call.Apply(
+        "rlike",
+        {call[0], Constant(call.context.Keep(LikeRegex(pattern->Text(), escape)), kString)});
+  }
+  return Computed(
+      [](Row& row) -> Datum { return Matches(row.Text(0), LikeRegex(row.Text(1), row.Text(2))); },
+      kBoolean, {call[0], call[1], Constant(escape, kString)});
+}
+
+// The text of a group in each match, up to a number of matches.
+Datums Extracted(const Row& row, int64_t group, size_t most) {
+  const auto regex = Compiled<Regex>(row.Text(1));
+  Datums found;
+  regex->ForEachMatch(row.Text(0), [&] {
+    if (group < 0 || static_cast<size_t>(group) > regex->GroupCount()) {
+      Fail("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX",
+           "'{}' has no group {}. The whole match is group 0", row.Text(1), group);
+    }
+    found.emplace_back(regex->Group(group).value_or(""));
+    return found.size() < most;
+  });
+  return found;
+}
+
+// $1 and ${name} are groups, and a backslash takes the next character as it is.
+void AppendReplacement(std::string& text, std::string_view replacement, const Regex& regex) {
+  const auto require = [&](bool valid) {
+    if (!valid)
+      Fail("INVALID_REGEXP_REPLACE", "'{}' has a stray \\ or $, or names a group that is not there",
+           replacement);
+  };
+  for (Cursor cursor{replacement}; !cursor.rest.empty();) {
+    if (!cursor.Take('$')) {
+      cursor.Take('\\');
+      require(!cursor.rest.empty());
+      text += cursor.rest[0];
+      cursor.rest.remove_prefix(1);
+      continue;
+    }
+    std::optional<size_t> group = cursor.Digits(1, 1);
+    while (group && !cursor.rest.empty() && IsDigit(cursor.rest[0]) &&
+           (*group * 10) + (cursor.rest[0] - '0') <= regex.GroupCount()) {
+      group = (*group * 10) + *cursor.Digits(1, 1);
+    }
+    if (const size_t end = cursor.rest.find('}');
+        !group && end < cursor.rest.size() && cursor.Take('{')) {
+      group = regex.GroupNamed(cursor.rest.substr(0, end - 1));
+      cursor.rest.remove_prefix(end);
+    }
+    require(group && *group <= regex.GroupCount());
+    text += regex.Group(*group).value_or("");
+  }
+}
+
+Datum Replace(Row& row) {
+  if (row.Long(3) < 1) Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The position counts from 1");
+  const auto regex = Compiled<Regex>(row.Text(1));
+  const size_t start = CharacterOffset(row.Text(0), row.Long(3) - 1);
+  if (start == row.Text(0).size() && row.Long(3) > 1) return row[0];
+  std::string text;
+  const char* copied = row.Text(0).empty() ? "" : row.Text(0).data();
+  const std::string_view input(copied, row.Text(0).size());
+  regex->ForEachMatch(input.substr(start), [&] {
+    const std::string_view match = *regex->Group(0);
+    if (!input.empty()) text.append(copied, match.data());
+    AppendReplacement(text, row.Text(2), *regex);
+    CheckSize(text.size());
+    if (!input.empty()) copied = match.data() + match.size();
+    return true;
+  });
+  return row.Keep(text.append(copied, input.data() + input.size()));
+}
+
+// As Java's split: a limit above zero bounds the parts, and an empty match at the start makes none.
+Datums Pieces(std::string_view text, std::string_view pattern, int64_t limit) {
+  if (text.empty()) return {text};
+  const auto regex = Compiled<Regex>(pattern);
+  Datums parts;
+  const char* next = text.data();
+  regex->ForEachMatch(text, [&] {
+    const std::string_view match = *regex->Group(0);
+    if (std::ssize(parts) + 1 == limit || (pattern.empty() && match.data() == text.end()))
+      return false;
+    if (match.empty() && match.data() == text.data()) return true;
+    parts.emplace_back(std::string_view(next, match.data()));
+    next = match.data() + match.size();
+    return true;
+  });
+  parts.emplace_back(std::string_view(next, text.end()));
+  return parts;
+}
+
+constexpr std::array kFunctions = {
+    Composed("like ilike", "string, string, string? -> boolean", Like).Shown("$name($1, $2)"),
+    Scalar("rlike regexp regexp_like", "string, string -> boolean",
+           [](Row& row) -> Datum { return Matches(row.Text(0), row.Text(1)); })
+        .Shown(kInCapitals),
+    Scalar("regexp_extract", "string, string, int=1 -> string",
+           [](Row& row) {
+             const Datums found = Extracted(row, row.Long(2), 1);
+             return found.empty() ? row.Keep("") : found[0];
+           }),
+    Scalar("regexp_extract_all", "string, string, int=1 -> array<string>",
+           [](Row& row) { return row.List(Extracted(row, row.Long(2), SIZE_MAX)); }),
+    Scalar("regexp_count", "string, string -> int",
+           [](Row& row) -> Datum { return Extracted(row, 0, SIZE_MAX).size(); }),
+    Macro("regexp_substr", "string, string -> string", "nullif(regexp_extract($1, $2, 0), '')"),
+    Scalar("regexp_instr", "string, string, int=0 -> int",
+           [](Row& row) -> Datum {
+             const Datums found = Extracted(row, 0, 1);
+             if (found.empty() || row.Text(0).empty()) return found.size();
+             int64_t position = 1;  // in Java's characters of 16 bits
+             for (const char32_t c : Decode({row.Text(0).data(), found[0].Text().data()}))
+               position += c > 0xFFFF ? 2 : 1;
+             return position;
+           }),
+    Scalar("regexp_replace", "string, string, string, int=1 -> string", Replace),
+    Scalar("split", "string, string, int=-1 -> array<string>",
+           [](Row& row) { return row.List(Pieces(row.Text(0), row.Text(1), row.Long(2))); }),
+    Scalar("str_to_map", "string, string=',', string=':' -> map<string,string>",
+           [](Row& row) {
+             Datums entries = Pieces(row.Text(0), row.Text(1), -1);
+             for (Datum& entry : entries) {
+               const Datums pair = Pieces(entry.Text(), row.Text(2), 2);
+               entry = row.Pair(pair[0], pair.size() > 1 ? pair[1] : Datum());
+             }
+             return MapOf(entries, row);
+           }),
+};
+
+}  // namespace
+
+Family PatternFunctions() {
+  return kFunctions;
+}
+
+}  // namespace lakelet::spark

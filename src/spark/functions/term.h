@@ -1,0 +1,102 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "spark/cast.h"
+#include "spark/datum.h"
+#include "spark/types.h"
+
+// Once the types of a call's arguments are known, the call becomes a small tree of terms, which the
+// engine runs.
+namespace lakelet::spark {
+
+// What a kernel is given: one row's arguments. Each thread has its own.
+class Row : public Context {
+ public:
+  using Context::Context;
+
+  const Datum& operator[](size_t index) const { return arguments[index]; }
+  size_t Count() const { return arguments.size(); }
+  std::string_view Text(size_t index) const { return arguments[index].Text(); }
+  int64_t Long(size_t index) const { return arguments[index].Long(); }
+  double Real(size_t index) const { return arguments[index].Real(); }
+  std::span<const Datum> Items(size_t index) const { return arguments[index].Items(); }
+  Decimal Exact(size_t index) const { return {arguments[index].Whole(), types[index].scale}; }
+
+  std::span<const Datum> arguments;
+  std::span<const Type> types;
+  Type result;
+
+  // For random numbers: the thread's number, and what it keeps from row to row.
+  int64_t partition = 0;
+  std::optional<uint64_t> state;
+};
+
+using Kernel = Datum (*)(Row&);
+
+enum Trait : uint8_t {
+  kSeesNulls = 1,  // else any NULL argument gives NULL
+  kTry = 2,        // an error in the data gives NULL
+  kVolatile = 4,
+  kAggregate = 8,
+  kWindow = 16,
+  kGenerator = 32,
+  kOrderedSet = 64,  // WITHIN GROUP gives it two more arguments: the key, and whether it descends
+};
+
+struct TermData;
+
+class Term {
+ public:
+  explicit Term(TermData data);
+  // Out of line, because they are used everywhere.
+  Term(const Term& other);
+  Term& operator=(const Term& other);
+  ~Term();
+
+  const TermData* operator->() const { return data_.get(); }
+
+ private:
+  std::shared_ptr<const TermData> data_;
+};
+
+using Terms = std::vector<Term>;
+
+struct TermData {
+  enum Form : uint8_t {
+    kArgument,  // of the call, at `index`
+    kConstant,
+    kKernel,
+    kNative,  // DuckDB's operator or function of this `name`, cast to `type`
+  };
+
+  Form form;
+  Type type;
+  std::optional<Datum> value;  // if it is the same in every row
+  bool is_literal = false;
+  size_t index = 0;
+  Kernel kernel = nullptr;
+  unsigned traits = 0;
+  std::string_view name;
+  Terms children;
+};
+
+Term Constant(const Datum& value, const Type& type);
+Term Computed(Kernel kernel, const Type& type, Terms arguments, unsigned traits = 0);
+Term Native(std::string_view name, const Type& type, Terms arguments);
+
+// Throws if there is no such cast.
+Term CastTerm(const Term& value, const Type& to, Context& context,
+              CastMode mode = CastMode::kStrict);
+
+// A value that DuckDB orders as Spark orders this one. They differ on NULLs within nested values.
+Term Ordered(const Term& value);
+
+// Throws if Spark has no such call.
+Term Resolve(std::string_view function, Terms arguments, Context& context);
+
+}  // namespace lakelet::spark

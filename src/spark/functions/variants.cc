@@ -1,0 +1,92 @@
+// Variants.
+
+#include "spark/functions/text_options.h"
+#include "spark/variant.h"
+
+namespace lakelet::spark {
+namespace {
+
+template <CastMode mode>
+Datum VariantGet(Row& row) {
+  const std::optional<std::vector<PathStep>> path = ParsePath(row.Text(1));
+  if (!path || row.Text(1).find("[*]") != std::string_view::npos) {
+    Fail("INVALID_VARIANT_GET_PATH", "'{}' is not a path such as $.a[0]", row.Text(1));
+  }
+  const Json variant = ReadVariant(row[0]);
+  const Json* found = &variant;
+  for (const PathStep& step : *path) found = found != nullptr ? Follow(*found, step) : nullptr;
+  return found != nullptr ? FromVariant(*found, row.result, row, mode) : Datum();
+}
+
+Term OfNamedType(Call& call) {
+  const Type type = call.Count() > 2 ? SchemaArgument(call, 2) : kVariant;
+  return Computed(call.function.kernel, type, {call[0], call[1]});
+}
+
+std::string SchemaText(const Type& type) {
+  if (!type.IsNested()) return type.Sql();
+  if (type == kArray) return "ARRAY<" + SchemaText(type.Child(0)) + ">";
+  std::vector<std::string> fields;
+  for (const auto& [name, child] : type.Fields())
+    fields.push_back(QuotedName(name) + ": " + SchemaText(child));
+  return "OBJECT<" + Join(fields, ", ") + ">";
+}
+
+bool HasTextKeys(const Type& type) {
+  for (const Field& field : type.Fields()) {
+    if (!HasTextKeys(field.type)) return false;
+  }
+  return type != kMap || type.Child(0) == kString;
+}
+
+constexpr std::array kFunctions = {
+    Scalar("parse_json try_parse_json", "string -> variant",
+           [](Row& row) {
+             const std::optional<Json> variant = ParseVariant(row.Text(0));
+             if (!variant)
+               Fail("MALFORMED_RECORD_IN_PARSING",
+                    "'{}' is not JSON, or has a key twice. Use try_parse_json to get NULL",
+                    row.Text(0));
+             return row.Keep(VariantValue(*variant));
+           }),
+    Scalar("variant_get", "variant, string, string?", VariantGet<CastMode::kStrict>)
+        .Planned(OfNamedType)
+        .Shown("$name($1, $2)"),
+    Scalar("try_variant_get", "variant, string, string?", VariantGet<CastMode::kTry>)
+        .Planned(OfNamedType)
+        .Shown("$name($1, $2)"),
+    Scalar("is_variant_null", "variant -> boolean",
+           [](Row& row) -> Datum { return row.Text(0) == "null"; })
+        .With(kSeesNulls),
+    Scalar("is_valid_variant", "variant -> boolean",
+           [](Row& row) -> Datum {
+             return ParseJson(row.Text(0), {.non_numbers = true}).has_value();
+           }),
+    Scalar("to_variant_object", "any -> variant",
+           [](Row& row) { return row.Keep(ToVariant(row[0], row.types[0])); })
+        .Planned([](Call& call) {
+          if (!call.TypeOf(0).IsNested() || !HasTextKeys(call.TypeOf(0))) call.Mismatch();
+          return call.Run(kVariant);
+        }),
+    Scalar("schema_of_variant", "variant -> string",
+           [](Row& row) { return row.Keep(SchemaText(VariantType(ReadVariant(row[0])))); }),
+    Aggregate("schema_of_variant_agg", "variant -> string", "$variants_schema(duckdb.list($1))"),
+    Scalar("$variants_schema", "array<variant> -> string",
+           [](Row& row) {
+             Type type;
+             for (const Datum& variant : row.Items(0)) {
+               if (!variant.IsNull())
+                 type = MergedType(type, VariantType(ReadVariant(variant)), kVariant);
+             }
+             return row.Keep(SchemaText(type));
+           })
+        .With(kSeesNulls),
+};
+
+}  // namespace
+
+Family VariantFunctions() {
+  return kFunctions;
+}
+
+}  // namespace lakelet::spark

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "spark/cast.h"
+#include "spark/json.h"
+
+// Within a query a variant is JSON with sorted keys, in which the form of a number tells its type:
+// 1 is a BIGINT, 1.5 a DECIMAL and 1.5E0 a DOUBLE.
+namespace lakelet::spark {
+
+// Nothing if it is not JSON, or has a key twice.
+std::optional<Json> ParseVariant(std::string_view text);
+Json ReadVariant(const Datum& value);
+std::string VariantValue(const Json& variant);
+
+// As a user sees it.
+std::string VariantJson(const Json& variant);
+
+std::string ToVariant(const Datum& value, const Type& type);
+Datum FromVariant(const Json& variant, const Type& to, Context& context, CastMode mode);
+
+// Objects are structs in it.
+Type VariantType(const Json& variant);
+
+// The type that holds the values of two that were inferred, or else `otherwise` at that place.
+Type MergedType(const Type& left, const Type& right, TypeId otherwise);
+
+}  // namespace lakelet::spark
