@@ -61,7 +61,11 @@ class Conversion {
       case kDouble:
         return ToDouble(number);
       case kTimestamp:
-        if (from_ == kDecimal) return Whole(Rescale(number, kMaxPrecision, 6, Rounding::kDown));
+        if (from_ == kDecimal) {
+          const std::optional<Int128> micros = Rescale(number, kMaxPrecision, 6, Rounding::kDown);
+          if (!micros || !FitsBits(*micros, 64)) Refuse("timestamps past the year 294247");
+          return *micros;
+        }
         return std::clamp<Int128>(number.digits * kSecondMicros, INT64_MIN, INT64_MAX);
       case kYearMonth:
       case kDayTime:

@@ -172,6 +172,7 @@ constexpr auto kDuckDbErrors = std::to_array<std::pair<std::string_view, std::st
     {"LIMIT/OFFSET", "INVALID_LIMIT_LIKE_EXPRESSION"},
     {"Out of Range Error: Overflow", "ARITHMETIC_OVERFLOW"},
     {"is out of range for the destination type", "ARITHMETIC_OVERFLOW"},
+    {"Failed to cast decimal value", "ARITHMETIC_OVERFLOW"},
     {"Casting value", "ARITHMETIC_OVERFLOW"},
     {"Conversion Error", "CAST_INVALID_INPUT"},
     {"No function matches", "DATATYPE_MISMATCH"},
@@ -220,7 +221,7 @@ std::string_view SqlStateOf(std::string_view message) {
 
 bool IsDataError(const Error& error) {
   return SqlStateOf(error.what()).starts_with("22") &&
-         ErrorClassOf(error.what()) != "INVALID_DATETIME_PATTERN";
+         !HasWord("INVALID_DATETIME_PATTERN INVALID_TIMEZONE", ErrorClassOf(error.what()));
 }
 
 Error WithClass(const Error& error) {

@@ -17,14 +17,7 @@ class Reader {
   Reader(std::string_view text, const JsonSyntax& syntax) : rest_(text), syntax_(syntax) {}
 
   bool Value(Json& json, int depth) {
-    const std::string_view start = rest_;
-    const bool valid = depth <= kMaxDepth && Content(json, depth);
-    json.source = Trimmed(start.substr(0, start.size() - rest_.size()));
-    return valid;
-  }
-
- private:
-  bool Content(Json& json, int depth) {
+    if (depth > kMaxDepth) return false;
     if (Take('[')) return Items(json, Json::kList, depth);
     if (Take('{')) return Items(json, Json::kObject, depth);
     if (rest_.starts_with('"') || rest_.starts_with('\'')) {
@@ -38,6 +31,7 @@ class Reader {
     return json.form == Json::kTruth || IsNumber(json.text);
   }
 
+ private:
   bool Take(char c) {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
     const bool found = rest_.starts_with(c);

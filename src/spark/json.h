@@ -15,7 +15,6 @@ struct Json {
   std::string text;  // of a scalar
   std::string key;   // of a member of an object
   std::vector<Json> items;
-  std::string_view source;  // in the text that was parsed
 
   bool IsInteger() const;
   const Json* Member(std::string_view name) const;  // the first

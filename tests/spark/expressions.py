@@ -203,6 +203,8 @@ KINDS = {
     "try_element_at": "array int",
     "aggregate reduce": "array<T> int",
     "stack": "int int int",
+    "make_timestamp make_timestamp_ltz try_make_timestamp try_make_timestamp_ltz": "_ _ _ _ _ _ zone",
+    "mode": "_ -",
 }
 KINDS = {name: kinds.split() for names, kinds in KINDS.items() for name in names.split()}
 
@@ -304,6 +306,10 @@ def argument_kinds(rng, name, signature):
 def call(rng, name, family, signature):
     kinds = argument_kinds(rng, name, signature)
     arguments = [value(rng, kind) for kind in kinds]
+    # Now and then one argument has another type, or none.
+    if arguments and family == "Scalar" and "keyword" not in kinds and rng.random() < 0.35:
+        stray = value(rng, draw(rng, rng.choice(["simple", "convertible", "int"])))
+        arguments[rng.randrange(len(arguments))] = rng.choice([stray, stray, "NULL"])
     if family in ("Aggregate", "Window"):
         columns = 2 if "regr" in name or "_by" in name or name.startswith("co") else 1
         rows = [[value(rng, kind) for kind in kinds[:columns]] for _ in range(rng.randint(1, 4))]

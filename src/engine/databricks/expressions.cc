@@ -119,6 +119,21 @@ Expr Translator::LiteralOf(const Node& literal) {
   }
 }
 
+// DuckDB would take the first of two columns with one name, and a relation's name for its row.
+void Translator::CheckName(const Node& node, const Names& parts, size_t used) {
+  if (scopes_.empty()) return;
+  const std::string& column = parts[used - 1];
+  for (const auto& [relation, repeated] : scopes_.back().repeated) {
+    if (HasName(repeated, column) && (used == 1 || Identifier(relation) == parts[used - 2])) {
+      spark::FailAt(node, "AMBIGUOUS_REFERENCE", "More than one column is named `" + column + "`");
+    }
+  }
+  if (parts.size() == 1 && scopes_.size() == 1 && HasName(scopes_[0].relations, column) && !scopes_[0].open && !scopes_[0].joining &&
+      !HasName(scopes_[0].aliases, column) && !HasColumn(scopes_[0], column)) {
+    spark::FailAt(node, "UNRESOLVED_COLUMN", "`" + column + "` is a table, and not a column");
+  }
+}
+
 // a.b.c is a column, perhaps with its relation before it, and then fields.
 Expr Translator::NameOf(const Node& node) {
   Names parts = spark::DottedName(node);
@@ -138,6 +153,8 @@ Expr Translator::NameOf(const Node& node) {
     }
     if (scope->open && used == 1) used = parts.size();
   }
+
+  CheckName(node, parts, used);
 
   const size_t prefix = parts.size() > 2 && Identifier(parts[0]) == "system"
                             ? 2
@@ -234,8 +251,8 @@ Expr Translator::WindowCall(const Node& call, const std::string& name) {
     }
     result->WindowStartMutable() = Boundary(start, frame->text == "ROWS");
     result->WindowEndMutable() = Boundary(end, frame->text == "ROWS");
-    if (!start.children.empty()) result->StartExprMutable() = Expression(start.children[0]);
-    if (!end.children.empty()) result->EndExprMutable() = Expression(end.children[0]);
+    if (!start.children.empty()) result->StartExprMutable() = SparkCall("$distance", Expressions(start.children), Place(window));
+    if (!end.children.empty()) result->EndExprMutable() = SparkCall("$distance", Expressions(end.children), Place(window));
   }
   result->SetQueryLocation(Place(call));
   return result;

@@ -128,7 +128,7 @@ class DatabricksGrammar final : public duckdb::DialectExtension {
         });
     grammar.AddRule("SparkListing <- DescribeStatement",
                     Builder<SqlStatement>([](const Syntax& syntax) {
-                      return Selecting(syntax.Get("DescribeStatement").As<Query>());
+                      return syntax.Get("DescribeStatement").As<duckdb::unique_ptr<duckdb::SelectStatement>>();
                     }));
     grammar.AddChoice("Statement", "SparkListing");
 
@@ -139,6 +139,8 @@ class DatabricksGrammar final : public duckdb::DialectExtension {
       SparkForeignKey <- ('FOREIGN' 'KEY' Parens(List(ReservedIdentifier))?)? 'REFERENCES' SparkKeyName Parens(List(ReservedIdentifier))?
       SparkKeyName <- ReservedIdentifier ('.' ReservedIdentifier)*
       SparkKeyOption <- 'RELY' / 'NORELY' / ('NOT' 'ENFORCED'))");
+    AddCommand(grammar, "SparkAddKey <- 'ALTER' 'TABLE' DeltaName 'ADD' SparkKey",
+               [](const Syntax& syntax) { return command::AlterTable{.name = TableNameIn(syntax)}; });
     grammar.PrependChoice("DeltaElement", "SparkKey");
     grammar.PrependChoice("DeltaColumnOption", "SparkKey");
   }

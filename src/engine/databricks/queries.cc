@@ -58,6 +58,17 @@ Query AllOf(Relation relation) {
   return Select({}, std::move(relation));
 }
 
+Relation Beside(Exprs columns, const std::string& alias) {
+  duckdb::vector<Identifier> names;
+  for (const Expr& column : columns) {
+    names.push_back(column->GetAlias());
+    column->ClearAlias();
+  }
+  Relation relation = Subquery(Select(std::move(columns), nullptr), alias);
+  relation->column_name_alias = std::move(names);
+  return relation;
+}
+
 void OpenCatalogs(ClientContext& context) {
   if (context.transaction.HasActiveTransaction()) return;
   if (context.client_data->catalog_search_path->GetSetPaths().empty()) UseDefaultSchema(context);
@@ -154,6 +165,7 @@ void Translator::AddDefinitions(const Node& with, duckdb::CommonTableExpressionM
     });
     if (!recurs) {
       definition->query_node = QueryOf(query);
+      repeated_[name] = alias.children.empty() ? RepeatedColumns(query, *definition->query_node) : Names();
     } else if (body.text == "union" && body.children.size() == 2 && !body.Has(Kind::kDistinct) &&
                query.clauses.size() == 1) {
       auto recursion = make_uniq<duckdb::RecursiveCTENode>();
@@ -171,6 +183,28 @@ void Translator::AddDefinitions(const Node& with, duckdb::CommonTableExpressionM
     }
     definitions.map[name] = std::move(definition);
   }
+}
+
+// Only a star can hide a name, so a query without one is not bound.
+Translator::Names Translator::RepeatedColumns(const Node& query, const duckdb::QueryNode& translated) {
+  const Node& select = query.kind == Kind::kQuery ? query.children[0] : query;
+  if (select.kind != Kind::kSelect) return {};
+  Names names;
+  for (const Node& item : select.children) {
+    if (item.kind == Kind::kName || item.kind == Kind::kField || item.kind == Kind::kNamed) names.push_back(item.text);
+  }
+  const Node* from = select.Find(Kind::kFrom);
+  if (std::ranges::count(select.children, Kind::kStar, &Node::kind) > 0 && from != nullptr &&
+      (select.children.size() > 1 || from->children[0].kind == Kind::kJoin)) {
+    names.clear();
+    for (const NamedType& column : TryDescribe(translated.Copy()).value_or(Columns())) names.push_back(column.name);
+  }
+  Names repeated;
+  duckdb::identifier_set_t seen;
+  for (const std::string& name : names) {
+    if (!seen.emplace(name).second) repeated.push_back(name);
+  }
+  return repeated;
 }
 
 Query Translator::SetOperation(const Node& node) {

@@ -7,6 +7,7 @@
 #include "engine/databricks/translator.h"
 #include "spark/functions/expansion.h"
 #include "spark/functions/function.h"
+#include "catalog/catalog.h"
 
 namespace lakelet::engine {
 namespace {
@@ -39,8 +40,11 @@ void Translator::BeginStatementScope(Relation target) {
 Relation Translator::RelationOf(const Node& node) {
   if (node.kind == Kind::kLateralView) return LateralView(node);
   Relation relation = Unaliased(node);
-  if (node.kind == Kind::kTable && node.children.back().text != "")
+  if (node.kind == Kind::kTable)
     relation->alias = Identifier(node.children.back().text);
+  Names repeated;
+  if (node.kind == Kind::kSubquery) repeated = RepeatedColumns(node.children[0], *relation->Cast<duckdb::SubqueryRef>().subquery->node);
+  if (node.kind == Kind::kTable && node.children.size() == 1 && repeated_.contains(relation->alias)) repeated = repeated_.at(relation->alias);
   if (const Node* sample = node.Find(Kind::kSample)) {
     const Identifier alias = relation->alias;
     Query query = AllOf(std::move(relation));
@@ -63,6 +67,7 @@ Relation Translator::RelationOf(const Node& node) {
       relation->column_name_alias = duckdb::StringsToIdentifiers(alias->Names());
   }
   if (!relation->alias.empty()) scopes_.back().relations.push_back(TextOf(relation->alias));
+  if (!repeated.empty() && ColumnAliases(node).empty()) scopes_.back().repeated[TextOf(relation->alias)] = repeated;
   // A table's own name is no alias: schema.table.column must still find it.
   if (relation->type == duckdb::TableReferenceType::BASE_TABLE && !node.Has(Kind::kAlias))
     relation->alias.clear();
@@ -102,7 +107,7 @@ Relation Translator::TableOf(const Node& table) {
       parts.size() == 1 && std::ranges::any_of(definitions_, [&](const auto* level) {
         return level->map.contains(Identifier(parts[0]));
       });
-  if (!defined && !options_.schema.empty() && parts.size() < 3 &&
+  if (!defined && catalog::IsValidPart(parts[0]) && !options_.schema.empty() && parts.size() < 3 &&
       (parts.size() == 1 || format != "delta")) {
     parts.insert(parts.begin(), options_.schema.begin(),
                  options_.schema.end() - (std::ssize(parts) - 1));
@@ -123,8 +128,7 @@ Relation Translator::TableOf(const Node& table) {
 Relation Translator::TableCallOf(const Node& call) {
   if ((spark::TraitsOf(call) & spark::kGenerator) != 0) {
     Node generator = spark::CallOf(call.text, call.children, call.position);
-    return Subquery(Select(Generated(std::move(generator), ColumnAliases(call), false), nullptr),
-                    "");
+    return Beside(Generated(std::move(generator), ColumnAliases(call), false), "");
   }
   if (call.text == "read_files") return Subquery(ReadFiles(call), "");
   if (call.text == "range") {
@@ -191,7 +195,7 @@ Relation Translator::LateralView(const Node& view) {
   if (clashes || left->type == duckdb::TableReferenceType::JOIN) {
     scope.relations.push_back(alias);
     return Join(JoinType::INNER, std::move(left),
-                Subquery(Select(std::move(columns), nullptr), alias), nullptr);
+                Beside(std::move(columns), alias), nullptr);
   }
   if (scope.relations.empty()) scope.relations.emplace_back("lakelet:extended");
   scope.extended = scope.relations.back();

@@ -70,7 +70,11 @@ Node Body(const Node& call, const catalog::Routine& routine) {
 // One row of the arguments. A query beside it sees them as outer columns, which its own hide.
 Node ArgumentRow(Nodes arguments) {
   if (arguments.empty()) arguments.push_back(spark::NamedAs("lakelet:none", spark::Literal("")));
-  return spark::SubqueryOf(Node(Kind::kSelect, "", std::move(arguments)), "lakelet:arguments");
+  Nodes names;
+  for (Node& argument : arguments) names.emplace_back(Kind::kName, std::exchange(argument.text, "lakelet:" + argument.text));
+  Node row = spark::SubqueryOf(Node(Kind::kSelect, "", std::move(arguments)), "lakelet:arguments");
+  row.clauses[0].children = std::move(names);
+  return row;
 }
 
 }  // namespace

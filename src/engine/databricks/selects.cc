@@ -38,6 +38,23 @@ void WalkOwn(Node& select, const std::function<void(Node&)>& visit) {
   });
 }
 
+// After DISTINCT only the result's columns are left to sort by.
+void RefuseUnselectedKeys(const Node& query, const Nodes& items) {
+  const Node* order = query.Find(Kind::kOrderBy);
+  if (order == nullptr || order->text == "all") return;
+  std::vector<std::string> names;
+  for (const Node& item : items) {
+    if (item.kind == Kind::kStar || IsGenerator(item)) return;
+    names.push_back(item.kind == Kind::kCast ? item.children[0].text : item.text);
+  }
+  Node(*order).Walk([&](const Node& key) {
+    const std::vector<std::string> parts = spark::DottedName(key);
+    if (parts.empty()) return key.kind != Kind::kSubquery && key.kind != Kind::kLambda;
+    if (std::ranges::any_of(parts, [&](const std::string& part) { return HasName(names, part); })) return false;
+    spark::FailAt(key, "UNRESOLVED_COLUMN", "With DISTINCT, ORDER BY takes columns of the result, and `" + parts.back() + "` is none");
+  });
+}
+
 // window(time, '5 minutes') is a column `window`, with a row for each window that holds the time.
 void LiftTimeWindow(Node& select) {
   std::optional<Node> windows;
@@ -65,6 +82,10 @@ Query Translator::SelectOf(Node select, const Node* query) {
     Relation relation = RelationOf(from->children[0]);
     scopes_.back().from = std::move(relation);
   }
+  scopes_.back().joining = false;
+  for (const Node& item : select.children) {
+    for (const std::string& alias : AliasesOf(item)) scopes_.back().aliases.push_back(alias);
+  }
   if (const Node* group_by = select.Find(Kind::kGroupBy)) AddGroups(*group_by, *result);
 
   Exprs& list = result->select_list;
@@ -78,12 +99,13 @@ Query Translator::SelectOf(Node select, const Node* query) {
     }
     ExpandStars(item);
     if (IsGenerator(item)) {
+      if (Unnamed(item).text.starts_with("variant_")) spark::FailAt(Unnamed(item), "NOT_A_SCALAR_FUNCTION", "This function follows FROM or LATERAL");
       Exprs columns = Generated(Unnamed(item), AliasesOf(item), false);
       if (generators > 1) {  // side by side, DuckDB would pair their rows
         const std::string alias = fmt::format("lakelet:{}", ++serial_);
         for (const Expr& column : columns)
           list.push_back(ColumnRef({alias, TextOf(column->GetAlias())}));
-        products.push_back(Subquery(Select(std::exchange(columns, {}), nullptr), alias));
+        products.push_back(Beside(std::exchange(columns, {}), alias));
       }
       for (Expr& column : columns) list.push_back(std::move(column));
       continue;
@@ -93,7 +115,7 @@ Query Translator::SelectOf(Node select, const Node* query) {
                     "Only a generator takes several names");
     list.push_back(Expression(item));
     // An alias could hide the outer column of the same name.
-    if (subqueries_ == 0 || item.kind != Kind::kName)
+    if (scopes_.size() == 1 || item.kind != Kind::kName)
       list.back()->SetAlias(Identifier(spark::ColumnName(item, memory_)));
   }
 
@@ -107,6 +129,7 @@ Query Translator::SelectOf(Node select, const Node* query) {
     result->qualify = Condition(qualify->children[0]);
   if (select.Has(Kind::kDistinct))
     result->modifiers.push_back(make_uniq<duckdb::DistinctModifier>());
+  if (query != nullptr && select.Has(Kind::kDistinct)) RefuseUnselectedKeys(*query, select.children);
   if (query != nullptr) AddModifiers(*query, select.children, *result);
 
   Relation& relation = result->from_table = std::move(scopes_.back().from);

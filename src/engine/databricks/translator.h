@@ -55,6 +55,9 @@ class Translator {
   struct Scope {
     Relation from;
     Names relations;
+    Names aliases;  // of the items
+    std::map<std::string, Names> repeated;  // names that a relation gives to several columns
+    bool joining = true;  // `from` is not whole yet
     bool open = false;  // there may be others
     // LATERAL VIEW adds columns to the relation before it, which keeps its name.
     std::string extended;
@@ -72,6 +75,7 @@ class Translator {
   Expr Condition(const Node& node);
   Expr LiteralOf(const Node& literal);
   Expr NameOf(const Node& node);
+  void CheckName(const Node& node, const Names& parts, size_t used);
   Expr CallOf(const Node& call);
   Expr NativeCall(const Node& call);
   Expr WindowCall(const Node& call, const std::string& name);
@@ -84,6 +88,7 @@ class Translator {
 
   // queries.cc
   void AddDefinitions(const Node& with, duckdb::CommonTableExpressionMap& definitions);
+  Names RepeatedColumns(const Node& query, const duckdb::QueryNode& translated);
   Query SetOperation(const Node& node);
   void AddModifiers(const Node& query, const spark::Nodes& items, duckdb::QueryNode& result);
 
@@ -117,6 +122,7 @@ class Translator {
   spark::Context memory_;
   std::vector<Scope> scopes_;
   std::vector<duckdb::CommonTableExpressionMap*> definitions_;
+  duckdb::identifier_map_t<Names> repeated_;  // of what WITH defines, as in a Scope
   int serial_ = 0;
   int subqueries_ = 0;  // that are open, within expressions
   int routines_ = 0;    // that are being expanded
@@ -132,6 +138,9 @@ bool HasName(const Items& items, const std::string& name, NameOfItem name_of = {
 
 // SELECT * FROM `relation`.
 Query AllOf(Relation relation);
+
+// A subquery of columns that may use the relation before it, even one's of the same name.
+Relation Beside(Exprs columns, const std::string& alias);
 
 // Prepares the session's catalogs for a query that is bound before its statement runs.
 void OpenCatalogs(ClientContext& context);

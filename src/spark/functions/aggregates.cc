@@ -7,6 +7,7 @@
 
 #include "spark/functions/function.h"
 #include "spark/hashing.h"
+#include "spark/intervals.h"
 
 namespace lakelet::spark {
 namespace {
@@ -134,7 +135,9 @@ Datum Percentiles(Row& row) {
     if (kind != Percentile::kContinuous) {
       const Datum& value =
           values[static_cast<size_t>(std::max(std::ceil(fraction * count), 1.0)) - 1];
-      return kind == Percentile::kApproximate || type.IsInterval() ? value : RealOf(value, type);
+      if (kind == Percentile::kDiscrete) return type.IsInterval() ? value : RealOf(value, type);
+      // Spark holds the values as doubles.
+      return type == kLong || type == kDecimal ? Cast(RealOf(value, type), kDouble, type, row) : value;
     }
     const double place = fraction * (count - 1);
     const double low = RealOf(values[static_cast<size_t>(place)], type);
@@ -180,18 +183,6 @@ Datum Mode(Row& row) {
     most = std::max(most, end - start);
   }
   return best;
-}
-
-Datum Histogram(Row& row) {
-  Datums values = Present(row[0]);
-  Sort(values);
-  Datums bins;
-  for (size_t start = 0, end = 0; start < values.size(); start = end) {
-    while (end < values.size() && Compare(values[start], values[end]) == 0) ++end;
-    bins.push_back(row.Pair(values[start], static_cast<double>(end - start)));
-  }
-  if (std::ssize(bins) > row.Long(1)) Refuse("histogram_numeric of more values than bins");
-  return bins.empty() ? Datum() : row.List(bins);
 }
 
 // HyperLogLog++ with Spark's hash. A value is reduced to its register and its rank there.
@@ -289,9 +280,9 @@ constexpr std::array kFunctions = {
     Aggregate("max_by", "T, any -> T", "duckdb.arg_max_null($1, $ordered($2))"),
     Aggregate("min_by", "T, any -> T", "duckdb.arg_min_null($1, $ordered($2))"),
     Aggregate("max_by", "T, any, int -> array<T>",
-              "duckdb.arg_max(($1 AS v, 0), $ordered($2), $3).v"),
+              "duckdb.arg_max(($1 AS v, 0), $ordered($2), $count($3)).v"),
     Aggregate("min_by", "T, any, int -> array<T>",
-              "duckdb.arg_min(($1 AS v, 0), $ordered($2), $3).v"),
+              "duckdb.arg_min(($1 AS v, 0), $ordered($2), $count($3)).v"),
     Aggregate("first first_value any_value", "T -> T", "duckdb.first($1)"),
     Aggregate("last last_value", "T -> T", "duckdb.last($1)"),
     Aggregate("first first_value any_value", "T, boolean -> T",
@@ -323,14 +314,16 @@ constexpr std::array kFunctions = {
         .With(kSeesNulls)
         .Planned([](Call& call) {
           const Type type = call.TypeOf(0).Child(0) == kBinary ? kBinary : kString;
-          call.Convert(0, Type::Array(type));
+          if (call.TypeOf(1).IsNested() || (call.TypeOf(1) == kBinary && type != kBinary)) call.Mismatch();
+      call.Convert(0, Type::Array(type));
           call.Convert(1, type);
           return call.Run(type);
         }),
     Aggregate("stddev stddev_samp std", kOfDouble, "duckdb.stddev_samp($double($1))"),
-    Aggregate("stddev_pop", kOfDouble, "duckdb.stddev_pop($double($1))"),
+    Aggregate("stddev_pop", kOfDouble, "sqrt(duckdb.var_pop($double($1)) + 0 * duckdb.sum($double($1)))"),
     Aggregate("variance var_samp", kOfDouble, "duckdb.var_samp($double($1))"),
-    Aggregate("var_pop", kOfDouble, "duckdb.var_pop($double($1))"),
+    // DuckDB gives 0 even for one value that is not finite.
+    Aggregate("var_pop", kOfDouble, "duckdb.var_pop($double($1)) + 0 * duckdb.sum($double($1))"),
     Aggregate("skewness", kOfDouble, "$skewness(duckdb.list($double($1)))"),
     Aggregate("kurtosis", kOfDouble, "$kurtosis(duckdb.list($double($1)))"),
     Scalar("$skewness", "array -> double", Shape<3>),
@@ -352,9 +345,9 @@ constexpr std::array kFunctions = {
     Aggregate("regr_syy", kOfPairs, "duckdb.regr_syy($double($1), $double($2))"),
     Aggregate("regr_sxy", kOfPairs, "duckdb.regr_sxy($double($1), $double($2))"),
     Aggregate("regr_slope", kOfPairs,
-              "nanvl(duckdb.regr_slope($double($1), $double($2)), double(NULL))"),
+              "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, duckdb.regr_slope($double($1), $double($2)))"),
     Aggregate("regr_intercept", kOfPairs,
-              "nanvl(duckdb.regr_intercept($double($1), $double($2)), double(NULL))"),
+              "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, duckdb.regr_intercept($double($1), $double($2)))"),
     // Spark has the two cases without a variance the other way round.
     Aggregate("regr_r2", kOfPairs, "duckdb.regr_r2($double($2), $double($1))"),
     Aggregate("median", "numeric", "$percentile(duckdb.list($1), 0.5, false)"),
@@ -379,11 +372,6 @@ constexpr std::array kFunctions = {
         .Shown("mode($1)"),
     Aggregate("$mode", "any, any", "$most_frequent(duckdb.list($1), $2)"),
     Scalar("$most_frequent", "array, boolean -> element", Mode),
-    Aggregate("histogram_numeric", "numeric, int", "$histogram(duckdb.list($1), $2)"),
-    Scalar("$histogram", "array, int", Histogram).Planned([](Call& call) {
-      if (!call.TypeOf(0).Child(0).IsNumeric() || call.Fixed(1).Long() < 2) call.Mismatch();
-      return call.Run(Type::Array(Type::Struct({{"x", call.TypeOf(0).Child(0)}, {"y", kDouble}})));
-    }),
     Aggregate("approx_count_distinct", "any, double=0.05 -> bigint",
               "$estimate(duckdb.list(DISTINCT $register($1, $2)), $2)")
         .Shown("$name($1)"),
@@ -398,10 +386,19 @@ constexpr std::array kFunctions = {
     Window("dense_rank", "any... -> int", "$int(duckdb.dense_rank())").Shown("DENSE_RANK()"),
     Window("percent_rank", "any... -> double", "duckdb.percent_rank()").Shown("PERCENT_RANK()"),
     Window("cume_dist", "-> double", "duckdb.cume_dist()"),
-    Window("ntile", "int=1 -> int", "$int(duckdb.ntile($1))"),
+    Window("ntile", "int=1 -> int", "$int(duckdb.ntile($count($1)))"),
     Window("lag", "T, int=1, T=NULL -> T", "duckdb.lag($1, $2, $like($3, $1))"),
     Window("lead", "T, int=1, T=NULL -> T", "duckdb.lead($1, $2, $like($3, $1))"),
-    Window("nth_value", "T, int -> T", "duckdb.nth_value($1, $2)"),
+    Window("nth_value", "T, int -> T", "duckdb.nth_value($1, $count($2))"),
+    Composed("$count", "int", [](Call& call) {
+      if (call.Fixed(0).Long() < 1) Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The number must be positive");
+      return call[0];
+    }),
+    // The distance of a frame's end, as DuckDB takes it.
+    Scalar("$distance", "any", [](Row& row) { return Span::Of(row[0], row.types[0].id).Packed(); }).Planned([](Call& call) {
+      call.Fixed(0);
+      return call.TypeOf(0).IsInterval() ? call.Run(kCalendar) : call[0];
+    }),
     Composed("$int", "bigint", [](Call& call) { return Native("cast", kInt, call.arguments); }),
 };
 

@@ -122,11 +122,13 @@ Term DecimalArithmetic(Call& call, char operation) {
 Term NumberArithmetic(Call& call, char operation) {
   std::optional<Type> type = CommonType(call.TypeOf(0), call.TypeOf(1));
   if (type == kVoid) type = operation == 'd' ? kLong : kDouble;
-  if (type == kString && operation == '/') type = kDouble;
+  if (operation == '/' && call.TypeOf(0) == kVoid && type == kDecimal) type = kDouble;
   if (!type || !type->IsNumeric() || (operation == 'd' && type->IsFloating())) call.Mismatch();
   if (*type == kDecimal) return DecimalArithmetic(call, operation);
   for (size_t i = 0; i < 2; ++i) {
-    if (call.TypeOf(i) == kString) call.Convert(i, *type);
+    if (call.TypeOf(i) == kString) {
+      call.arguments[i] = CastTerm(call[i], *type, call.context, (call.Traits() & kTry) != 0 ? CastMode::kTry : CastMode::kStrict);
+    }
     call.Convert(i, operation == '/' ? kDouble : operation == 'd' ? kLong : *type);
   }
   type = call.TypeOf(0);
@@ -192,7 +194,7 @@ Term TimeArithmetic(Call& call, char operation) {
     return left == kString ? CastTerm(shifted, kString, call.context) : shifted;
   }
   if (left == kDate &&
-      (right.IsNumeric() || right == kVoid || (right == kString && operation == '+'))) {
+      (right.IsNumeric() || (right == kString && call.name == "+"))) {
     return call.Apply(operation == '+' ? "date_add" : "date_sub", call.arguments);
   }
   if (operation == '+') call.Mismatch();
@@ -248,7 +250,11 @@ Term Arithmetic(Call& call) {
 
 Datum Negated(Row& row) {
   if (row.result.IsFloating()) return -row.Real(0);
-  if (row.result == kDecimal) return -row[0].Whole();
+  if (row.result == kDecimal) {  // Spark keeps 34 digits here
+    const Numeral number = Numeral::Of(Decimal{-row[0].Whole(), 0});
+    if (const auto digits = number.Rounded(34 - number.point, Rounding::kHalfEven).ToDecimal(row.result.precision, 0)) return *digits;
+    Fail("NUMERIC_VALUE_OUT_OF_RANGE", "The negative of {} does not fit", DecimalText(row.Exact(0)));
+  }
   if (row.result == kCalendar) return Span::Of(row[0], kCalendar).Times(-1).Packed();
   if (FitsBits(-row[0].Whole(), row.result.Bits())) return -row[0].Whole();
   Fail("ARITHMETIC_OVERFLOW", "{} does not fit {}", -row[0].Whole(), row.result.Sql());

@@ -59,7 +59,7 @@ Term Logic(Call& call) {
 }
 
 Term Condition(Call& call, size_t index) {
-  if (call.TypeOf(index) != kBoolean && call.TypeOf(index) != kVoid) call.Mismatch();
+  if (call.TypeOf(index) != kBoolean && (call.TypeOf(index) != kVoid || call.name == "case")) call.Mismatch();
   return CastTerm(call[index], kBoolean, call.context);
 }
 
@@ -117,6 +117,7 @@ Term Decode(Call& call) {
     parts.push_back(i % 2 == 1 && i + 1 < call.Count() ? call.Apply("<=>", {call[0], call[i]})
                                                        : call[i]);
   }
+  if (parts.size() % 2 == 0) parts.push_back(Constant({}, kString));
   return call.Apply("case", parts);
 }
 

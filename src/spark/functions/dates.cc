@@ -174,7 +174,7 @@ constexpr std::array kFunctions = {
              return start ? *start : Datum();
            }),
     Scalar("make_date", "int, int, int -> date", MakeDate),
-    Scalar("unix_date", "date -> int", [](Row& row) { return row[0]; }),
+    Scalar("unix_date", "date -> int", [](Row& row) { return row[0]; }).With(kNoCasts),
     Scalar("date_from_unix_date", "int -> date", [](Row& row) { return CheckedDate(row.Long(0)); }),
     Macro("current_date curdate", "-> date", "date(now())").Shown("current_date()"),
     Scalar(

@@ -199,6 +199,7 @@ class Naming {
                    ? node.text
                    : Of(node.children[0]) + "." + node.text;
       case Kind::kCast:
+        if (node.children[0].kind == Kind::kLiteral && node.children[0].type == kVoid) return "NULL";
         return fmt::format("{}({} AS {})", Upper(node.text), Of(node.children[0]), node.type.Sql());
       case Kind::kNamed:
         return Of(node.children[0]) + " AS " + node.text;
@@ -385,7 +386,7 @@ std::optional<Node> Expanded(const Node& original, int& serial) {
 
 void Substitute(Node& body, const std::string& name, const Node& value) {
   const auto is_name = [&](const Node& node) {
-    return node.kind == Kind::kName && SameWord(node.text, name);
+    return (node.kind == Kind::kName || node.kind == Kind::kVariable) && SameWord(node.text, name);
   };
   body.Walk([&](Node& node) {
     if (!is_name(node))
@@ -402,7 +403,6 @@ std::string ColumnName(const Node& expression, Context& context) {
        !FindFunction(expression.text).empty() && FindFunction(expression.text)[0]->shown == "$1");
   const Node& shown = named_cast ? expression.children[0] : expression;
   if (shown.kind == Kind::kNamed || !DottedName(shown).empty()) return shown.text;
-  if (named_cast && shown.kind == Kind::kLiteral && shown.type == kVoid) return "NULL";
   return Naming(context).Of(expression);
 }
 

@@ -12,21 +12,23 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 
 // A part of Java's DecimalFormat: text, digits such as #,##0.0#, and more text.
-std::string ByDecimalFormat(const Datum& value, const Type& type, std::string_view format) {
+std::string ByDecimalFormat(Datum value, const Type& type, std::string_view format) {
   const size_t first = std::min(format.find_first_of("#0,."), format.size());
   const std::string_view digits =
       format.substr(first, format.find_first_not_of("#0,.", first) - first);
   const std::string_view suffix = format.substr(first + digits.size());
-  if (digits.empty() || format.find_first_of(";'E-%") != kNone || !IsAscii(format) ||
+  if (digits.empty() || format.find_first_of(";'E-") != kNone || !IsAscii(format) ||
       suffix.find_first_of("#0,.") != kNone || digits.ends_with('.') || digits.ends_with(',')) {
     Refuse(fmt::format("the format '{}' in format_number", format));
   }
   const std::string_view whole = digits.substr(0, digits.find('.'));
   const std::string_view fraction = digits.substr(std::min(whole.size() + 1, digits.size()));
   const auto scale = static_cast<int>(fraction.size());
+  const bool percent = format.find('%') != kNone;
+  if (percent && type.IsFloating()) value = value.Real() * 100;
   Numeral number;
   if (!type.IsFloating()) {
-    number = Numeral::Of(Decimal{value.Whole(), type.scale});
+    number = Numeral::Of(Decimal{value.Whole(), type.scale - (percent ? 2 : 0)});
   } else if (!std::isfinite(value.Real())) {
     if (std::isnan(value.Real())) return "NaN";
     return fmt::format("{}{}∞{}", value.Real() < 0 ? "-" : "", format.substr(0, first), suffix);
@@ -194,7 +196,7 @@ class NumberFormat {
       for (size_t i = 0; i < group.size(); ++i, ++next)
         whole += digits[next] == ' ' && group[0] == '0' ? '0' : digits[next];
     }
-    if (whole.ends_with(' ') && (point_ || number.digits.empty())) whole.back() = '0';
+    if (whole.ends_with(' ') && point_) whole.back() = '0';
     const auto sign = [&](char kind) {
       return kind == 0 ? "" : negative ? "-" : kind == 'S' ? "+" : " ";
     };
@@ -287,8 +289,10 @@ constexpr std::array kFunctions = {
     Composed("to_char to_varchar", "any, string -> string", ToChar).Shown("to_char($*)"),
     Scalar("$to_char", "exact, string -> string",
            [](Row& row) {
-             return row.Keep(NumberFormat(row.Text(1)).Format(Numeral::Of(row.Exact(0))));
-           }),
+             return row.Keep(NumberFormat(row.Text(1)).Format(Numeral::Of(row.Exact(0)))); }).Planned([](Call& call) {
+      OfFormatsType(call);  // for its check of the format
+      return call.Run(kString);
+    }),
 };
 
 }  // namespace

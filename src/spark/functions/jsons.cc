@@ -104,7 +104,7 @@ std::optional<Datum> Converted(const Json& json, const Type& type, const TextOpt
   if (type == kVariant)
     return row.Keep(VariantValue(ReadVariant(std::string_view(VariantValue(json)))));
   if (json.form == Json::kNull) return Datum();
-  if (type == kString) return row.Keep(json.form == Json::kText ? json.text : json.source);
+  if (type == kString) return Unquoted(&json, row);
   if (!type.IsNested()) {
     if (type == kTimestamp && json.IsInteger())
       return Cast(ParseInteger(json.text).value_or(0), kLong, type, row);
@@ -176,6 +176,9 @@ std::string Written(const Datum& value, const Type& type, const TextOptions& opt
                       Written(value[i], type.Child(i), options));
     }
   }
+  if (type != kArray && options.IsOn("sortKeys", false)) {
+    std::ranges::stable_sort(parts, {}, [](const std::string& part) { return ParseJson(part)->text; });
+  }
   return type == kArray ? "[" + Join(parts, ",") + "]" : "{" + Join(parts, ",") + "}";
 }
 
@@ -199,7 +202,7 @@ Type SchemaOf(Row& row) {
 }
 
 constexpr std::array kFunctions = {
-    Scalar("get_json_object", "string, string -> string", GetJsonObject),
+    Scalar("get_json_object", "string, string -> string", GetJsonObject).With(kNoCasts),
     Scalar("$path", "string, string... -> string", AtSteps),
     Scalar("$path", "variant, string... -> variant", AtSteps),
     Scalar("json_tuple", "string, string, string...",
@@ -211,7 +214,7 @@ constexpr std::array kFunctions = {
                    Unquoted(json && !key.IsNull() ? json->Member(key.Text()) : nullptr, row));
              }
              return row.List(std::array{row.List(fields)});
-           })
+           }).With(kNoCasts)
         .With(kGenerator | kSeesNulls)
         .Planned([](Call& call) {
           std::vector<Field> fields;
@@ -223,7 +226,7 @@ constexpr std::array kFunctions = {
            [](Row& row) {
              const std::optional<Json> json = ParseJson(row.Text(0), kLenient);
              return json && json->form == Json::kList ? json->items.size() : Datum();
-           }),
+           }).With(kNoCasts),
     Scalar("json_object_keys", "string -> array<string>",
            [](Row& row) {
              const std::optional<Json> json = ParseJson(row.Text(0), kLenient);
@@ -231,8 +234,8 @@ constexpr std::array kFunctions = {
              Datums keys;
              for (const Json& item : json->items) keys.push_back(row.Keep(item.key));
              return row.List(keys);
-           }),
-    Scalar("from_json", "string, string, map<string,string>?", FromJson)
+           }).With(kNoCasts),
+    Scalar("from_json", "string, string, map<string,string>?", FromJson).With(kNoCasts)
         .Planned([](Call& call) {
           TextOptions::Check(call, 2, kSyntaxOptions);
           const Type type = SchemaArgument(call);
@@ -244,13 +247,13 @@ constexpr std::array kFunctions = {
     Scalar("to_json", "any, map<string,string>? -> string",
            [](Row& row) { return row.Keep(Written(row[0], row.types[0], TextOptions(row, 1))); })
         .Planned([](Call& call) {
-          TextOptions::Check(call, 1, "ignorenullfields");
+          TextOptions::Check(call, 1, "ignorenullfields sortkeys");
           if (!call.TypeOf(0).IsNested() && call.TypeOf(0) != kVariant) call.Mismatch();
           return call.Run(kString);
         })
         .Shown("$name($1)"),
     Scalar("schema_of_json", "string, map<string,string>? -> string",
-           [](Row& row) { return row.Keep(WithoutVoid(SchemaOf(row)).Sql()); })
+           [](Row& row) { return row.Keep(WithoutVoid(SchemaOf(row)).Sql()); }).With(kNoCasts)
         .Planned([](Call& call) {
           TextOptions::Check(call, 1, kSyntaxOptions);
           if (call.Fixed(0).IsNull()) call.Mismatch();

@@ -151,7 +151,7 @@ constexpr std::array kFunctions = {
           if (entry != kStruct || entry.Fields().size() != 2) call.Mismatch();
           return call.Run(MapType(call, entry.Child(0), entry.Child(1)));
         }),
-    Scalar("map_concat", "map...", Concatenated).Planned([](Call& call) {
+    Scalar("map_concat", "map...", Concatenated).With(kTypedNulls).Planned([](Call& call) {
       return call.Run(call.Count() == 0 ? Type::Map(kString, kString) : call.Unify());
     }),
     Macro("map_filter", "map, lambda2 -> $1",

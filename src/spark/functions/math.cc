@@ -31,6 +31,10 @@ double Sign(double x) {
   return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x);
 }
 
+Datum SignOfInterval(Row& row) {
+  return Sign(static_cast<double>(row.Long(0)));
+}
+
 Datum Power(Row& row) {
   // Unlike C, Java has no answer for 1 to an infinite or unknown power.
   return std::abs(row.Real(0)) == 1 && !std::isfinite(row.Real(1))
@@ -60,6 +64,7 @@ Term RoundedType(Call& call) {
   const Type& type = call.TypeOf(0);
   const auto scale =
       static_cast<int>(std::clamp<int64_t>(call.Fixed(1).Long(), -kMaxPrecision, kMaxPrecision));
+  if (call.Fixed(1).IsNull() && !call.name.ends_with("round")) Fail("NON_FOLDABLE_ARGUMENT", "The scale cannot be NULL");
   if (type != kDecimal) return call.Run(type);
   const int whole = std::max(type.precision - type.scale, -scale) + 1;
   const int kept = std::clamp<int>(scale, 0, type.scale);
@@ -245,6 +250,8 @@ constexpr std::array kFunctions = {
     Real<std::tanh>("tanh"),
     Real<Sign>("signum"),
     Real<Sign>("sign").Shown(""),
+    Scalar("sign signum", "months -> double", SignOfInterval),
+    Scalar("sign signum", "micros -> double", SignOfInterval),
     Real<std::rint>("rint").Shown(""),
     // In doubles, the C library's root of 27 is not 3.
     Scalar("cbrt", "double -> double",
@@ -272,7 +279,8 @@ constexpr std::array kFunctions = {
         .Shown(kInCapitals),
     Scalar("pow", "double, double -> double", Power),
     Scalar("power", "double, double -> double", Power).Shown(kInCapitals),
-    Scalar("ln log", "double -> double", Logarithm<std::log>).Shown("ln($1)"),
+    Scalar("ln", "double -> double", Logarithm<std::log>),
+    Scalar("log", "double -> double", Logarithm<std::log>).Shown("LOG(E(), $1)"),
     Scalar("log10", "double -> double", Logarithm<std::log10>).Shown(kInCapitals),
     Macro("log2", "double -> double", "log(2, $1)").Shown(kInCapitals),
     Scalar("log1p", "double -> double",

@@ -10,7 +10,7 @@ namespace {
 // A LIKE pattern as a regular expression.
 std::string LikeRegex(std::string_view pattern, std::string_view escape) {
   if (CharacterCount(escape) != 1)
-    Fail("INVALID_ESC", "An escape is one character, and not '{}'", escape);
+    Fail("INVALID_ESCAPE_CHAR", "An escape is one character, and not '{}'", escape);
   const char32_t mark = Decode(escape)[0];
   const std::u32string characters = Decode(pattern);
   std::string regex = "(?s)\\A";

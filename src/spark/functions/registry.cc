@@ -29,7 +29,7 @@ const Registry& AllFunctions() {
 }
 
 constexpr std::string_view kUnmatched =
-    "collate collations count_min_sketch current_path from_avro from_protobuf "
+    "collate collations count_min_sketch current_path from_avro from_protobuf histogram_numeric "
     "input_file_block_length input_file_block_start input_file_name java_method measure "
     "python_worker_logs reflect schema_of_avro sentences session_window sql_keywords "
     "table_changes_by_path to_avro to_protobuf try_reflect version";
@@ -70,14 +70,17 @@ std::optional<Type> Fit(const Type& given, std::string_view wanted) {
 }
 
 // The types for all the arguments, and last what T stands for.
-std::optional<std::vector<Type>> Fit(const Terms& arguments, const Signature& signature) {
+std::optional<std::vector<Type>> Fit(const Terms& arguments, const Function& function) {
+  const Signature signature(function.signature);
   if (!signature.Takes(arguments.size())) return std::nullopt;
   std::vector<Type> types;
   std::optional<Type> generic = Type();
   for (size_t i = 0; i < arguments.size(); ++i) {
     const std::string_view wanted = signature.At(i).type;
     const std::optional<Type> type = Fit(arguments[i]->type, wanted);
-    if (!type) return std::nullopt;
+    const Type& given = arguments[i]->type;
+    const unsigned forbidding = given == kVoid ? unsigned{kTypedNulls} : type != given && !given.IsNested() ? kNoCasts : 0;
+    if (!type || (function.traits & forbidding) != 0) return std::nullopt;
     if (wanted == "T") generic = CommonType(*generic, *type, false);
     if (wanted == "array<T>") generic = CommonType(*generic, type->Child(0), false);
     if (!generic) return std::nullopt;
@@ -157,7 +160,7 @@ Term Resolve(std::string_view function, Terms arguments, Context& context) {
   std::vector<Type> types;
   for (const Function* row : FindFunction(function)) {
     if (!row->macro.empty()) continue;
-    const std::optional<std::vector<Type>> fit = Fit(arguments, Signature(row->signature));
+    const std::optional<std::vector<Type>> fit = Fit(arguments, *row);
     if (!fit) continue;
     const bool exact = std::equal(arguments.begin(), arguments.end(), fit->begin(),
                                   [](const Term& given, const Type& type) {

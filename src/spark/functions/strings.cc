@@ -54,6 +54,7 @@ Datum Padded(Row& row) {
   const Units input(row, 0);
   const bool binary = row.result == kBinary;
   const Units pad = row.Count() > 2 ? Units(row, 2) : Units({binary ? "" : " ", 1}, true);
+  if (binary && row.Long(1) < 0) Fail("INVALID_PARAMETER_VALUE", "A length cannot be negative");
   const int64_t missing = row.Long(1) - input.Size();
   if (missing <= 0 || pad.text.empty()) return input.Part(1, row.Long(1));
   CheckSize(missing);

@@ -38,7 +38,7 @@ class Row : public Context {
 
 using Kernel = Datum (*)(Row&);
 
-enum Trait : uint8_t {
+enum Trait : uint16_t {
   kSeesNulls = 1,  // else any NULL argument gives NULL
   kTry = 2,        // an error in the data gives NULL
   kVolatile = 4,
@@ -46,6 +46,8 @@ enum Trait : uint8_t {
   kWindow = 16,
   kGenerator = 32,
   kOrderedSet = 64,  // WITHIN GROUP gives it two more arguments: the key, and whether it descends
+  kNoCasts = 128,  // an argument must have its simple type already
+  kTypedNulls = 256,  // a bare NULL is no argument
 };
 
 struct TermData;

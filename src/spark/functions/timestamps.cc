@@ -38,6 +38,7 @@ Term ToTime(Call& call) {
 }
 
 Term UnixTimestamp(Call& call) {
+  if (call.TypeOf(0) != kString && call.TypeOf(0) != kVoid && !call.TypeOf(0).IsDatetime()) call.Mismatch();
   const Term time = call.Apply("to_timestamp", call.arguments);
   return Computed([](Row& row) -> Datum { return row.Long(0) / kSecondMicros; }, kLong, {time});
 }
@@ -124,6 +125,7 @@ Datum InZone(Row& row, int64_t local, size_t zone_argument) {
 }
 
 Datum MakeTimestamp(Row& row) {
+  if (row.Count() > 6) row.ZoneNamed(row.Text(6));  // whose fault comes first
   const Date date{row.Long(0), row.Long(1), row.Long(2)};
   if (row.Long(5) > kMinuteMicros && row.Long(5) < kMinuteMicros + kSecondMicros) {
     Fail("INVALID_FRACTION_OF_SECOND", "The second 60 cannot have a fraction");
@@ -193,9 +195,8 @@ constexpr std::array kFunctions = {
     Scalar("to_timestamp to_timestamp_ltz try_to_timestamp", "any, string? -> timestamp", Parsed)
         .Planned(ToTime),
     Scalar("to_timestamp_ntz", "any, string? -> timestamp_ntz", Parsed).Planned(ToTime),
-    Composed("unix_timestamp", "any=current_timestamp(), string='yyyy-MM-dd HH:mm:ss' -> bigint",
-             UnixTimestamp),
-    Composed("to_unix_timestamp", "any, string='yyyy-MM-dd HH:mm:ss' -> bigint", UnixTimestamp),
+    Composed("unix_timestamp", "any=current_timestamp(), string='yyyy-MM-dd HH:mm:ss' -> bigint", UnixTimestamp).With(kNoCasts),
+    Composed("to_unix_timestamp", "any, string='yyyy-MM-dd HH:mm:ss' -> bigint", UnixTimestamp).With(kNoCasts),
     Scalar("date_format", "timestamp, string -> string",
            [](Row& row) {
              return row.Keep(
@@ -210,9 +211,9 @@ constexpr std::array kFunctions = {
     Scalar("timestamp_seconds", "numeric -> timestamp", FromSeconds),
     Scalar("timestamp_millis", "integral -> timestamp", FromUnits<1000>),
     Scalar("timestamp_micros", "integral -> timestamp", FromUnits<1>),
-    Scalar("unix_seconds", "timestamp -> bigint", ToUnits<kSecondMicros>),
-    Scalar("unix_millis", "timestamp -> bigint", ToUnits<1000>),
-    Scalar("unix_micros", "timestamp -> bigint", ToUnits<1>),
+    Scalar("unix_seconds", "timestamp -> bigint", ToUnits<kSecondMicros>).With(kNoCasts),
+    Scalar("unix_millis", "timestamp -> bigint", ToUnits<1000>).With(kNoCasts),
+    Scalar("unix_micros", "timestamp -> bigint", ToUnits<1>).With(kNoCasts),
     Scalar("date_trunc", "string, timestamp -> timestamp", Truncated),
     Scalar("from_utc_timestamp", "timestamp, string -> timestamp",
            [](Row& row) -> Datum { return row.ZoneNamed(row.Text(1)).ToLocal(row.Long(0)); }),
@@ -250,12 +251,12 @@ constexpr std::array kFunctions = {
     Scalar("make_timestamp_ntz try_make_timestamp_ntz",
            "int, int, int, int, int, decimal(16,6) -> timestamp_ntz", MakeTimestamp),
     Scalar("make_timestamp try_make_timestamp", "date, time?, string? -> timestamp",
-           FromDateAndTime),
+           FromDateAndTime).With(kNoCasts),
     Scalar("make_timestamp_ltz try_make_timestamp_ltz", "date, time, string? -> timestamp",
-           FromDateAndTime)
+           FromDateAndTime).With(kNoCasts)
         .Shown("make_timestamp($*)"),
     Scalar("make_timestamp_ntz try_make_timestamp_ntz", "date, time -> timestamp_ntz",
-           FromDateAndTime),
+           FromDateAndTime).With(kNoCasts),
     Scalar("time_bucket", "any, T, T? -> T", TimeBucket)
         .Planned([](Call& call) {
           if (!call.TypeOf(0).IsInterval() ||

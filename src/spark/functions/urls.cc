@@ -81,7 +81,7 @@ Datum UrlDecode(Row& row) {
 }
 
 constexpr std::array kFunctions = {
-    Scalar("parse_url try_parse_url", "string, string, string? -> string", ParseUrl),
+    Scalar("parse_url try_parse_url", "string, string, string? -> string", ParseUrl).With(kNoCasts),
     Scalar("url_encode", "string -> string", UrlEncode),
     Scalar("url_decode try_url_decode", "string -> string", UrlDecode),
 };

@@ -55,7 +55,7 @@ Datum Converted(const pugi::xml_node& element, const Type& type, const TextOptio
                 Row& row) {
   const auto scalar = [&](std::string_view text, const Type& wanted) {
     const std::optional<Datum> value = options.Read(Trimmed(text), wanted);
-    if (!value) options.NoteMalformed();
+    if (!value && !Trimmed(text).empty()) Refuse("XML that does not match its schema");
     return value.value_or(Datum());
   };
   if (type != kStruct) {
@@ -71,6 +71,7 @@ Datum Converted(const pugi::xml_node& element, const Type& type, const TextOptio
     for (const pugi::xml_node& each : element.children(name.c_str())) {
       values.push_back(Converted(each, child == kArray ? child.Child(0) : child, options, row));
     }
+    if (values.size() > 1 && child != kArray) Refuse("a repeated element for a field that is no array");
     const pugi::xml_attribute attribute = element.attribute(name.starts_with('_') ? &name[1] : "");
     if (!attribute.empty()) values = {scalar(attribute.value(), child)};
     if (name == "_VALUE" && !Trimmed(element.text().get()).empty())
@@ -145,22 +146,26 @@ Term Checked(Call& call) {
   return call.Run(kString);
 }
 
+constexpr Function Path(std::string_view names, std::string_view signature) {
+  return Scalar(names, signature, Xpath).With(kNoCasts);
+}
+
 constexpr std::array kFunctions = {
-    Scalar("xpath", "string, string -> array<string>", Xpath),
-    Scalar("xpath_boolean", "string, string -> boolean", Xpath),
-    Scalar("xpath_string", "string, string -> string", Xpath),
-    Scalar("xpath_short", "string, string -> smallint", Xpath),
-    Scalar("xpath_int", "string, string -> int", Xpath),
-    Scalar("xpath_long", "string, string -> bigint", Xpath),
-    Scalar("xpath_float", "string, string -> float", Xpath),
-    Scalar("xpath_double xpath_number", "string, string -> double", Xpath),
+    Path("xpath", "string, string -> array<string>"),
+    Path("xpath_boolean", "string, string -> boolean"),
+    Path("xpath_string", "string, string -> string"),
+    Path("xpath_short", "string, string -> smallint"),
+    Path("xpath_int", "string, string -> int"),
+    Path("xpath_long", "string, string -> bigint"),
+    Path("xpath_float", "string, string -> float"),
+    Path("xpath_double xpath_number", "string, string -> double"),
     Scalar("from_xml", "string, string, map<string,string>?",
            [](Row& row) {
              const TextOptions options(row, 2);
              pugi::xml_document document;
              if (!Load(document, row.Text(0))) Refuse("from_xml of text that is not XML");
              return Converted(document.document_element(), row.result, options, row);
-           })
+           }).With(kNoCasts)
         .Planned([](Call& call) {
           TextOptions::Check(call, 2, "");
           const Type type = SchemaArgument(call);
@@ -178,7 +183,7 @@ constexpr std::array kFunctions = {
                Fail("MALFORMED_RECORD_IN_PARSING", "'{}' is not XML", row.Text(0));
              return row.Keep(
                  WithoutVoid(Inferred(document.document_element(), TextOptions(row, 1), 0)).Sql());
-           })
+           }).With(kNoCasts)
         .Planned([](Call& call) {
           if (call.Fixed(0).IsNull()) call.Mismatch();
           return Checked(call);

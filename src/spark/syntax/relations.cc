@@ -94,6 +94,10 @@ Node Parser::RelationPrimary() {
 }
 
 Node Parser::NamedRelation() {
+  if (Peek().form == Token::kText) {  // DuckDB's FROM 'file.csv'
+    const Token& file = Next();
+    return Node(Kind::kTable, "", NodesOf(Node(Kind::kName, file.text)), file.start);
+  }
   Node table = Path();
   if (Take("(")) {
     const bool outer = std::exchange(in_table_call_, true);
