@@ -26,7 +26,7 @@ test: all
 
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
 test-all: test fuzz
-	@$(FETCH) spark
+	@$(FETCH) spark bench
 	$(BIN)/pytest -q tests/spark
 	$(MAKE) bench ARGS="--scale 0.002 --runs 1 --discard"
 

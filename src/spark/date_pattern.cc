@@ -183,7 +183,8 @@ class Reading {
   // A number of any width leaves the digits that fixed numbers right after it need.
   std::optional<int64_t> Number(const Part& part, size_t most) {
     size_t available = std::min(text_.rest.find_first_not_of("0123456789"), text_.rest.size());
-    for (size_t i = next_ + 1; i < parts_->size() && (most > part.count || part.letter == 'y'); ++i) {
+    for (size_t i = next_ + 1; i < parts_->size() && (most > part.count || part.letter == 'y');
+         ++i) {
       const Part& later = (*parts_)[i];
       const bool fixed = IsOneOf(later.letter, "yMdhKkHms") && later.count == 2;
       if (later.letter == 'S' && part.letter == 'y') return std::nullopt;  // as in Spark

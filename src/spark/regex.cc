@@ -99,7 +99,8 @@ class Respelling {
     }
     // After a class such as \w, Java takes a dash as it stands.
     const bool is_class = std::string_view("dDsSwWhHvVpP").find(c) != std::string_view::npos;
-    if (depth_ > 0 && is_class && at_ < pattern_.size() && pattern_[at_] == '-') text_ += "\\" + std::string(1, pattern_[at_++]);
+    if (depth_ > 0 && is_class && at_ < pattern_.size() && pattern_[at_] == '-')
+      text_ += "\\" + std::string(1, pattern_[at_++]);
   }
 
   void Property(std::string_view name, bool negated) {

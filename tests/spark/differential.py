@@ -1,6 +1,6 @@
 """Puts the same statements to real Spark and to the `databricks` dialect, and compares answers.
 
-An answer is `{"names", "types", "rows"}`, with each value as Spark casts it to text, or
+An answer is `{"names", "types", "rows"}`, with each value as Spark writes it, or
 `{"error": CLASS}`.
 """
 
@@ -35,8 +35,9 @@ def ask_spark(spark, sql):
         fields = frame.schema.fields
         types = [field.dataType.simpleString() for field in fields]
         columns = [f"c{i}" for i in range(len(fields))]
+        forms = {"binary": "{}", "variant": "to_json({})"}
         texts = [
-            column if kind == "binary" else f"CAST({column} AS STRING)"
+            forms.get(kind, "CAST({} AS STRING)").format(column)
             for column, kind in zip(columns, types, strict=True)
         ]
         rows = frame.toDF(*columns).selectExpr(*texts).collect() if fields else []
@@ -130,14 +131,3 @@ def queries_in(help_text):
 def read_statements(path):
     lines = Path(path).read_text().splitlines()
     return [line for line in lines if line and not line.startswith("--")]
-
-
-def our_signatures(folder):
-    """Each function's name, family and signature, as DESCRIBE FUNCTION gives them."""
-    names = [name for (name,) in our_answers(["SHOW SYSTEM FUNCTIONS"], folder)[0]["rows"]]
-    answers = our_answers([f"DESCRIBE FUNCTION `{name}`" for name in names], folder)
-    return [
-        (name, *line.split(": ", 1))
-        for name, answer in zip(names, answers, strict=True)
-        for (line,) in answer["rows"][1:]
-    ]

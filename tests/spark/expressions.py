@@ -129,6 +129,9 @@ VALUES = {
     "bits": pool("0 ¦ 224 ¦ 256 ¦ 384 ¦ 512 ¦ 1"),
     "weekday": pool("'Mo' ¦ 'sunday' ¦ 'WED' ¦ 'x'"),
     "letter": pool("'*' ¦ 'é'"),
+    "flag": pool("true ¦ false"),
+    # Sums of these do not depend on their order, which Spark does not fix.
+    "moderate": pool("0D ¦ 1D ¦ 2.5D ¦ -1.25D ¦ 4D ¦ 1000.5D"),
 }
 
 NUMBERS = [
@@ -197,7 +200,13 @@ KINDS = {
     "conv": "convertible base base",
     "sha2": "_ bits",
     "mask": "_ letter letter letter letter",
-    "percentile percentile_approx approx_percentile": "_ fraction -",
+    "percentile": "_ fraction -",
+    "percentile_approx approx_percentile": "double fraction -",
+    "stddev stddev_pop stddev_samp std variance var_pop var_samp skewness kurtosis corr covar_pop "
+    "covar_samp regr_avgx regr_avgy regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy": "moderate moderate",
+    "first first_value last last_value any_value": "_ flag",
+    "array_append array_prepend": "array<T> T",
+    "array_insert": "array<T> _ T",
     "sequence": "int int int",
     "explode explode_outer posexplode posexplode_outer": "array",
     "try_element_at": "array int",
@@ -281,7 +290,9 @@ def draw(rng, kind):
 
 def value(rng, kind):
     chosen = rng.choice(VALUES[kind])
-    typed_null = kind not in ("keyword", "time") and "->" not in chosen and rng.random() < 0.07
+    typed_null = (
+        kind not in ("keyword", "time", "flag") and "->" not in chosen and rng.random() < 0.07
+    )
     return f"if(false, {chosen}, NULL)" if typed_null else chosen
 
 
@@ -309,16 +320,24 @@ def call(rng, name, family, signature):
     # Now and then one argument has another type, or none.
     if arguments and family == "Scalar" and "keyword" not in kinds and rng.random() < 0.35:
         stray = value(rng, draw(rng, rng.choice(["simple", "convertible", "int"])))
-        arguments[rng.randrange(len(arguments))] = rng.choice([stray, stray, "NULL"])
+        place = rng.randrange(len(arguments))
+        if "lambda" not in kinds[place]:
+            arguments[place] = rng.choice([stray, stray, "NULL"])
     if family in ("Aggregate", "Window"):
-        columns = 2 if "regr" in name or "_by" in name or name.startswith("co") else 1
+        columns = 2 if name.startswith(("regr", "corr", "covar")) else 1
         rows = [[value(rng, kind) for kind in kinds[:columns]] for _ in range(rng.randint(1, 4))]
         arguments[:columns] = ["a", "b"][: len(kinds[:columns])]
+        # Spark leaves open which of several ties it takes, and the order of a set.
+        rows += [rows[0]] * (4 if name == "mode" else 0)
+        if name.endswith("_by"):
+            arguments[1] = "i"
         over = " OVER (ORDER BY i)" if family == "Window" else ""
         table = ", ".join(f"({', '.join([str(i), *row])})" for i, row in enumerate(rows))
         names = ", ".join(["i", "a", "b"][: len(rows[0]) + 1])
         empty = " WHERE i < 0" if rng.random() < 0.1 else ""
-        return f"SELECT {name}({', '.join(arguments)}){over} AS x FROM VALUES {table} t({names}){empty}"
+        text = f"{name}({', '.join(arguments)}){over}"
+        text = f"sort_array({text})" if name == "collect_set" else text
+        return f"SELECT {text} AS x FROM VALUES {table} t({names}){empty}"
     text = f" {name} ".join(arguments) if name in INFIX else f"{name}({', '.join(arguments)})"
     return select(text if family == "Generator" else f"{text} AS x")
 

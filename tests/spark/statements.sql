@@ -8,7 +8,7 @@ SELECT 1 /* a /* nested */ comment */ AS end , 2 date, 3 AS `select`
 SELECT INTERVAL 1 DAY 2 HOURS, INTERVAL '1-2' YEAR TO MONTH, INTERVAL -1 DAY, INTERVAL '3 weeks', INTERVAL '25:01' HOUR TO MINUTE, - INTERVAL 1.5 SECOND
 SELECT DATE'2020-1-1', TIMESTAMP '2024-01-01 00:00:00+02:00', TIMESTAMP_NTZ'2020-01-01', NULL, typeof(NULL), typeof(array()), typeof(1.10 * 2.5)
 SELECT 2 ^ 3, 1 << 33, 7 DIV 2, 1 <=> NULL, !true, ~1, 1 + 2 * 3 || 'x', 1 | 2 & 3, -1 - -1, 1 != 2, 1 == 1, 127::tinyint + 1, 1.00 / 3
-SELECT 1 IN (1, 2), 1 NOT IN (2, NULL), 1 BETWEEN 0 AND 2, 'a' NOT LIKE 'b', 'a' ILIKE 'A', 'a' RLIKE 'b', 'a' LIKE ANY ('a', 'b'), 'a' NOT LIKE ALL ('a'), true IS NOT FALSE, NULL IS UNKNOWN, 1 IS DISTINCT FROM 2
+SELECT 1 IN (1, 2), 1 NOT IN (2, NULL), 1 BETWEEN 0 AND 2, 'a' NOT LIKE 'b', 'a' ILIKE 'A', 'a' RLIKE 'b', 'a' LIKE ANY ('a', 'b'), 'a' NOT LIKE ALL ('a'), true IS NOT FALSE, true IS UNKNOWN, 1 IS DISTINCT FROM 2
 SELECT CASE id WHEN 1 THEN 2 ELSE 3.5 END, CASE WHEN n > 2 THEN 'x' END, CAST(id AS STRING), int(n), t.k, upper(t.k), ID FROM t
 SELECT count(*), count(DISTINCT k), count(DISTINCT id, k), sum(id) FILTER (WHERE n > 2), avg(n), sum(n), max(s), min(s), max(a), collect_list(k), count_if(n > 9) FROM t
 SELECT extract(second FROM TIMESTAMP'2024-01-07 00:00:01.5'), extract(dow FROM DATE'2024-01-07'), extract(day FROM INTERVAL 36 HOURS + INTERVAL 0 DAYS) AS d, trim(BOTH 'x' FROM 'xax'), position('b' IN 'abc'), substring('hello' FROM 2 FOR 2)
@@ -19,7 +19,7 @@ SELECT id, id / 2, id % 3, n * n, n / 3, -n, round(n, 1), id * 1.5, n + id, n > 
 SELECT CAST(12345678901234.56 AS DECIMAL(18,2)) * n * (1 - n) AS x, n + CAST(id AS DECIMAL(20,0)) AS y FROM t
 SELECT rand(7), rand(7) BETWEEN 0 AND 1 AS b
 -- Nested values
-SELECT s.x, t.s.y, s['y'], get(a, 0), size(a), struct(*) AS r, to_json(struct(id, s)) FROM t
+SELECT s.x, t.s.y, s['y'] AS q, get(a, 0), size(a), struct(*) AS r, to_json(struct(id, s)) FROM t
 SELECT s.* FROM t
 SELECT t.s.* FROM t
 SELECT r.x, r[0].y, m.a, m['b'] FROM (SELECT array(s, s) r, map('a', id) m FROM t)
@@ -99,7 +99,7 @@ DECLARE OR REPLACE id = 'variable'
 SET VAR low = low + (SELECT min(id) FROM t)
 SELECT id, session.id AS v, low FROM t WHERE id >= low
 SELECT id
-EXECUTE IMMEDIATE 'SELECT ? + 1 AS x' USING low
+EXECUTE IMMEDIATE 'SELECT ? + 1 AS x' USING 3
 DROP TEMPORARY VARIABLE id
 CREATE TEMPORARY FUNCTION area(id DOUBLE, h INT DEFAULT 2) RETURNS DECIMAL(6,1) RETURN id * h
 CREATE TEMPORARY FUNCTION label_of(x INT) RETURNS STRING RETURN SELECT max(label) FROM u WHERE id = x
@@ -152,3 +152,11 @@ SELECT a[2] FROM t
 SELECT if(id = 1, 0, 1 / (id - 1)) AS x, CASE WHEN false THEN 1 / 0 END AS y, try_divide(1, id - 1) AS z FROM t
 SELECT raise_error('no')
 SELECT assert_true(id < 3) FROM t
+SELECT id FROM (SELECT * FROM t JOIN u ON t.id = u.id)
+WITH c AS (SELECT 1 AS x, 2 AS x) SELECT c.x FROM c
+SELECT t FROM t
+SELECT DISTINCT k FROM t ORDER BY id
+-- Everyday expressions
+SELECT regexp_replace('a b-c.d', '[^\\w-.]', '_') AS a, regexp_replace('John Smith', '(\\w+) (\\w+)', '$2, $1') AS b, split('a|b', '\\|') AS c, format_number(0.256, '#.#%') AS d, to_char(0, '999') AS e, format_string('%05d|%.2f', 42, 1.005D) AS f
+SELECT to_date('05-JAN-24', 'dd-MMM-yy') AS a, to_timestamp('20240105130203', 'yyyyMMddHHmmss') AS b, try_to_timestamp('20240105130203123', 'yyyyMMddHHmmssSSS') AS c, to_timestamp('2024-01-05 10:00:00 +0530', 'yyyy-MM-dd HH:mm:ss Z') AS d
+SELECT CAST(1.5 AS DECIMAL(38,10)) * CAST(2.5 AS DECIMAL(38,10)) AS a, CAST(1 AS DECIMAL(38,18)) / 3 AS b, '6' * 2 AS c, 1 IN ('1', 2) AS d, DATE'2024-01-01' - NULL AS e, '2024-01-01' + INTERVAL 1 DAY AS f

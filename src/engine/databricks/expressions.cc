@@ -128,8 +128,9 @@ void Translator::CheckName(const Node& node, const Names& parts, size_t used) {
       spark::FailAt(node, "AMBIGUOUS_REFERENCE", "More than one column is named `" + column + "`");
     }
   }
-  if (parts.size() == 1 && scopes_.size() == 1 && HasName(scopes_[0].relations, column) && !scopes_[0].open && !scopes_[0].joining &&
-      !HasName(scopes_[0].aliases, column) && !HasColumn(scopes_[0], column)) {
+  if (parts.size() == 1 && scopes_.size() == 1 && HasName(scopes_[0].relations, column) &&
+      !scopes_[0].open && !scopes_[0].joining && !HasName(scopes_[0].aliases, column) &&
+      !HasColumn(scopes_[0], column)) {
     spark::FailAt(node, "UNRESOLVED_COLUMN", "`" + column + "` is a table, and not a column");
   }
 }
@@ -251,8 +252,11 @@ Expr Translator::WindowCall(const Node& call, const std::string& name) {
     }
     result->WindowStartMutable() = Boundary(start, frame->text == "ROWS");
     result->WindowEndMutable() = Boundary(end, frame->text == "ROWS");
-    if (!start.children.empty()) result->StartExprMutable() = SparkCall("$distance", Expressions(start.children), Place(window));
-    if (!end.children.empty()) result->EndExprMutable() = SparkCall("$distance", Expressions(end.children), Place(window));
+    if (!start.children.empty())
+      result->StartExprMutable() =
+          SparkCall("$distance", Expressions(start.children), Place(window));
+    if (!end.children.empty())
+      result->EndExprMutable() = SparkCall("$distance", Expressions(end.children), Place(window));
   }
   result->SetQueryLocation(Place(call));
   return result;

@@ -126,10 +126,10 @@ class DatabricksGrammar final : public duckdb::DialectExtension {
         [](Translator& translator, const Node& node, const std::string&) {
           return translator.RelationOf(node);
         });
-    grammar.AddRule("SparkListing <- DescribeStatement",
-                    Builder<SqlStatement>([](const Syntax& syntax) {
-                      return syntax.Get("DescribeStatement").As<duckdb::unique_ptr<duckdb::SelectStatement>>();
-                    }));
+    grammar.AddRule(
+        "SparkListing <- DescribeStatement", Builder<SqlStatement>([](const Syntax& syntax) {
+          return syntax.Get("DescribeStatement").As<duckdb::unique_ptr<duckdb::SelectStatement>>();
+        }));
     grammar.AddChoice("Statement", "SparkListing");
 
     // Keys are only information, which is not kept.
@@ -139,8 +139,9 @@ class DatabricksGrammar final : public duckdb::DialectExtension {
       SparkForeignKey <- ('FOREIGN' 'KEY' Parens(List(ReservedIdentifier))?)? 'REFERENCES' SparkKeyName Parens(List(ReservedIdentifier))?
       SparkKeyName <- ReservedIdentifier ('.' ReservedIdentifier)*
       SparkKeyOption <- 'RELY' / 'NORELY' / ('NOT' 'ENFORCED'))");
-    AddCommand(grammar, "SparkAddKey <- 'ALTER' 'TABLE' DeltaName 'ADD' SparkKey",
-               [](const Syntax& syntax) { return command::AlterTable{.name = TableNameIn(syntax)}; });
+    AddCommand(
+        grammar, "SparkAddKey <- 'ALTER' 'TABLE' DeltaName 'ADD' SparkKey",
+        [](const Syntax& syntax) { return command::AlterTable{.name = TableNameIn(syntax)}; });
     grammar.PrependChoice("DeltaElement", "SparkKey");
     grammar.PrependChoice("DeltaColumnOption", "SparkKey");
   }

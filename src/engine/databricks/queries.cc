@@ -165,7 +165,8 @@ void Translator::AddDefinitions(const Node& with, duckdb::CommonTableExpressionM
     });
     if (!recurs) {
       definition->query_node = QueryOf(query);
-      repeated_[name] = alias.children.empty() ? RepeatedColumns(query, *definition->query_node) : Names();
+      repeated_[name] =
+          alias.children.empty() ? RepeatedColumns(query, *definition->query_node) : Names();
     } else if (body.text == "union" && body.children.size() == 2 && !body.Has(Kind::kDistinct) &&
                query.clauses.size() == 1) {
       auto recursion = make_uniq<duckdb::RecursiveCTENode>();
@@ -186,18 +187,21 @@ void Translator::AddDefinitions(const Node& with, duckdb::CommonTableExpressionM
 }
 
 // Only a star can hide a name, so a query without one is not bound.
-Translator::Names Translator::RepeatedColumns(const Node& query, const duckdb::QueryNode& translated) {
+Translator::Names Translator::RepeatedColumns(const Node& query,
+                                              const duckdb::QueryNode& translated) {
   const Node& select = query.kind == Kind::kQuery ? query.children[0] : query;
   if (select.kind != Kind::kSelect) return {};
   Names names;
   for (const Node& item : select.children) {
-    if (item.kind == Kind::kName || item.kind == Kind::kField || item.kind == Kind::kNamed) names.push_back(item.text);
+    if (item.kind == Kind::kName || item.kind == Kind::kField || item.kind == Kind::kNamed)
+      names.push_back(item.text);
   }
   const Node* from = select.Find(Kind::kFrom);
   if (std::ranges::count(select.children, Kind::kStar, &Node::kind) > 0 && from != nullptr &&
       (select.children.size() > 1 || from->children[0].kind == Kind::kJoin)) {
     names.clear();
-    for (const NamedType& column : TryDescribe(translated.Copy()).value_or(Columns())) names.push_back(column.name);
+    for (const NamedType& column : TryDescribe(translated.Copy()).value_or(Columns()))
+      names.push_back(column.name);
   }
   Names repeated;
   duckdb::identifier_set_t seen;

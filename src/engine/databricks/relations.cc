@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <duckdb/parser/tableref/at_clause.hpp>
 
+#include "catalog/catalog.h"
 #include "engine/databricks/binding.h"
 #include "engine/databricks/translator.h"
 #include "spark/functions/expansion.h"
 #include "spark/functions/function.h"
-#include "catalog/catalog.h"
 
 namespace lakelet::engine {
 namespace {
@@ -40,11 +40,13 @@ void Translator::BeginStatementScope(Relation target) {
 Relation Translator::RelationOf(const Node& node) {
   if (node.kind == Kind::kLateralView) return LateralView(node);
   Relation relation = Unaliased(node);
-  if (node.kind == Kind::kTable)
-    relation->alias = Identifier(node.children.back().text);
+  if (node.kind == Kind::kTable) relation->alias = Identifier(node.children.back().text);
   Names repeated;
-  if (node.kind == Kind::kSubquery) repeated = RepeatedColumns(node.children[0], *relation->Cast<duckdb::SubqueryRef>().subquery->node);
-  if (node.kind == Kind::kTable && node.children.size() == 1 && repeated_.contains(relation->alias)) repeated = repeated_.at(relation->alias);
+  if (node.kind == Kind::kSubquery)
+    repeated =
+        RepeatedColumns(node.children[0], *relation->Cast<duckdb::SubqueryRef>().subquery->node);
+  if (node.kind == Kind::kTable && node.children.size() == 1 && repeated_.contains(relation->alias))
+    repeated = repeated_.at(relation->alias);
   if (const Node* sample = node.Find(Kind::kSample)) {
     const Identifier alias = relation->alias;
     Query query = AllOf(std::move(relation));
@@ -67,7 +69,8 @@ Relation Translator::RelationOf(const Node& node) {
       relation->column_name_alias = duckdb::StringsToIdentifiers(alias->Names());
   }
   if (!relation->alias.empty()) scopes_.back().relations.push_back(TextOf(relation->alias));
-  if (!repeated.empty() && ColumnAliases(node).empty()) scopes_.back().repeated[TextOf(relation->alias)] = repeated;
+  if (!repeated.empty() && ColumnAliases(node).empty())
+    scopes_.back().repeated[TextOf(relation->alias)] = repeated;
   // A table's own name is no alias: schema.table.column must still find it.
   if (relation->type == duckdb::TableReferenceType::BASE_TABLE && !node.Has(Kind::kAlias))
     relation->alias.clear();
@@ -194,8 +197,7 @@ Relation Translator::LateralView(const Node& view) {
   });
   if (clashes || left->type == duckdb::TableReferenceType::JOIN) {
     scope.relations.push_back(alias);
-    return Join(JoinType::INNER, std::move(left),
-                Beside(std::move(columns), alias), nullptr);
+    return Join(JoinType::INNER, std::move(left), Beside(std::move(columns), alias), nullptr);
   }
   if (scope.relations.empty()) scope.relations.emplace_back("lakelet:extended");
   scope.extended = scope.relations.back();

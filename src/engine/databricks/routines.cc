@@ -71,7 +71,8 @@ Node Body(const Node& call, const catalog::Routine& routine) {
 Node ArgumentRow(Nodes arguments) {
   if (arguments.empty()) arguments.push_back(spark::NamedAs("lakelet:none", spark::Literal("")));
   Nodes names;
-  for (Node& argument : arguments) names.emplace_back(Kind::kName, std::exchange(argument.text, "lakelet:" + argument.text));
+  for (Node& argument : arguments)
+    names.emplace_back(Kind::kName, std::exchange(argument.text, "lakelet:" + argument.text));
   Node row = spark::SubqueryOf(Node(Kind::kSelect, "", std::move(arguments)), "lakelet:arguments");
   row.clauses[0].children = std::move(names);
   return row;

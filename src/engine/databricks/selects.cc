@@ -50,8 +50,11 @@ void RefuseUnselectedKeys(const Node& query, const Nodes& items) {
   Node(*order).Walk([&](const Node& key) {
     const std::vector<std::string> parts = spark::DottedName(key);
     if (parts.empty()) return key.kind != Kind::kSubquery && key.kind != Kind::kLambda;
-    if (std::ranges::any_of(parts, [&](const std::string& part) { return HasName(names, part); })) return false;
-    spark::FailAt(key, "UNRESOLVED_COLUMN", "With DISTINCT, ORDER BY takes columns of the result, and `" + parts.back() + "` is none");
+    if (std::ranges::any_of(parts, [&](const std::string& part) { return HasName(names, part); }))
+      return false;
+    spark::FailAt(
+        key, "UNRESOLVED_COLUMN",
+        "With DISTINCT, ORDER BY takes columns of the result, and `" + parts.back() + "` is none");
   });
 }
 
@@ -99,7 +102,9 @@ Query Translator::SelectOf(Node select, const Node* query) {
     }
     ExpandStars(item);
     if (IsGenerator(item)) {
-      if (Unnamed(item).text.starts_with("variant_")) spark::FailAt(Unnamed(item), "NOT_A_SCALAR_FUNCTION", "This function follows FROM or LATERAL");
+      if (Unnamed(item).text.starts_with("variant_"))
+        spark::FailAt(Unnamed(item), "NOT_A_SCALAR_FUNCTION",
+                      "This function follows FROM or LATERAL");
       Exprs columns = Generated(Unnamed(item), AliasesOf(item), false);
       if (generators > 1) {  // side by side, DuckDB would pair their rows
         const std::string alias = fmt::format("lakelet:{}", ++serial_);
@@ -129,7 +134,8 @@ Query Translator::SelectOf(Node select, const Node* query) {
     result->qualify = Condition(qualify->children[0]);
   if (select.Has(Kind::kDistinct))
     result->modifiers.push_back(make_uniq<duckdb::DistinctModifier>());
-  if (query != nullptr && select.Has(Kind::kDistinct)) RefuseUnselectedKeys(*query, select.children);
+  if (query != nullptr && select.Has(Kind::kDistinct))
+    RefuseUnselectedKeys(*query, select.children);
   if (query != nullptr) AddModifiers(*query, select.children, *result);
 
   Relation& relation = result->from_table = std::move(scopes_.back().from);

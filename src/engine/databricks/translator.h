@@ -55,10 +55,10 @@ class Translator {
   struct Scope {
     Relation from;
     Names relations;
-    Names aliases;  // of the items
+    Names aliases;                          // of the items
     std::map<std::string, Names> repeated;  // names that a relation gives to several columns
-    bool joining = true;  // `from` is not whole yet
-    bool open = false;  // there may be others
+    bool joining = true;                    // `from` is not whole yet
+    bool open = false;                      // there may be others
     // LATERAL VIEW adds columns to the relation before it, which keeps its name.
     std::string extended;
     std::map<std::string, Names> generated;  // by the view's name, in lower case

@@ -137,7 +137,8 @@ Datum Percentiles(Row& row) {
           values[static_cast<size_t>(std::max(std::ceil(fraction * count), 1.0)) - 1];
       if (kind == Percentile::kDiscrete) return type.IsInterval() ? value : RealOf(value, type);
       // Spark holds the values as doubles.
-      return type == kLong || type == kDecimal ? Cast(RealOf(value, type), kDouble, type, row) : value;
+      return type == kLong || type == kDecimal ? Cast(RealOf(value, type), kDouble, type, row)
+                                               : value;
     }
     const double place = fraction * (count - 1);
     const double low = RealOf(values[static_cast<size_t>(place)], type);
@@ -314,13 +315,15 @@ constexpr std::array kFunctions = {
         .With(kSeesNulls)
         .Planned([](Call& call) {
           const Type type = call.TypeOf(0).Child(0) == kBinary ? kBinary : kString;
-          if (call.TypeOf(1).IsNested() || (call.TypeOf(1) == kBinary && type != kBinary)) call.Mismatch();
-      call.Convert(0, Type::Array(type));
+          if (call.TypeOf(1).IsNested() || (call.TypeOf(1) == kBinary && type != kBinary))
+            call.Mismatch();
+          call.Convert(0, Type::Array(type));
           call.Convert(1, type);
           return call.Run(type);
         }),
     Aggregate("stddev stddev_samp std", kOfDouble, "duckdb.stddev_samp($double($1))"),
-    Aggregate("stddev_pop", kOfDouble, "sqrt(duckdb.var_pop($double($1)) + 0 * duckdb.sum($double($1)))"),
+    Aggregate("stddev_pop", kOfDouble,
+              "sqrt(duckdb.var_pop($double($1)) + 0 * duckdb.sum($double($1)))"),
     Aggregate("variance var_samp", kOfDouble, "duckdb.var_samp($double($1))"),
     // DuckDB gives 0 even for one value that is not finite.
     Aggregate("var_pop", kOfDouble, "duckdb.var_pop($double($1)) + 0 * duckdb.sum($double($1))"),
@@ -345,9 +348,11 @@ constexpr std::array kFunctions = {
     Aggregate("regr_syy", kOfPairs, "duckdb.regr_syy($double($1), $double($2))"),
     Aggregate("regr_sxy", kOfPairs, "duckdb.regr_sxy($double($1), $double($2))"),
     Aggregate("regr_slope", kOfPairs,
-              "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, duckdb.regr_slope($double($1), $double($2)))"),
+              "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, "
+              "duckdb.regr_slope($double($1), $double($2)))"),
     Aggregate("regr_intercept", kOfPairs,
-              "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, duckdb.regr_intercept($double($1), $double($2)))"),
+              "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, "
+              "duckdb.regr_intercept($double($1), $double($2)))"),
     // Spark has the two cases without a variance the other way round.
     Aggregate("regr_r2", kOfPairs, "duckdb.regr_r2($double($2), $double($1))"),
     Aggregate("median", "numeric", "$percentile(duckdb.list($1), 0.5, false)"),
@@ -390,15 +395,18 @@ constexpr std::array kFunctions = {
     Window("lag", "T, int=1, T=NULL -> T", "duckdb.lag($1, $2, $like($3, $1))"),
     Window("lead", "T, int=1, T=NULL -> T", "duckdb.lead($1, $2, $like($3, $1))"),
     Window("nth_value", "T, int -> T", "duckdb.nth_value($1, $count($2))"),
-    Composed("$count", "int", [](Call& call) {
-      if (call.Fixed(0).Long() < 1) Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The number must be positive");
-      return call[0];
-    }),
+    Composed("$count", "int",
+             [](Call& call) {
+               if (call.Fixed(0).Long() < 1)
+                 Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The number must be positive");
+               return call[0];
+             }),
     // The distance of a frame's end, as DuckDB takes it.
-    Scalar("$distance", "any", [](Row& row) { return Span::Of(row[0], row.types[0].id).Packed(); }).Planned([](Call& call) {
-      call.Fixed(0);
-      return call.TypeOf(0).IsInterval() ? call.Run(kCalendar) : call[0];
-    }),
+    Scalar("$distance", "any", [](Row& row) { return Span::Of(row[0], row.types[0].id).Packed(); })
+        .Planned([](Call& call) {
+          call.Fixed(0);
+          return call.TypeOf(0).IsInterval() ? call.Run(kCalendar) : call[0];
+        }),
     Composed("$int", "bigint", [](Call& call) { return Native("cast", kInt, call.arguments); }),
 };
 

@@ -127,7 +127,9 @@ Term NumberArithmetic(Call& call, char operation) {
   if (*type == kDecimal) return DecimalArithmetic(call, operation);
   for (size_t i = 0; i < 2; ++i) {
     if (call.TypeOf(i) == kString) {
-      call.arguments[i] = CastTerm(call[i], *type, call.context, (call.Traits() & kTry) != 0 ? CastMode::kTry : CastMode::kStrict);
+      call.arguments[i] =
+          CastTerm(call[i], *type, call.context,
+                   (call.Traits() & kTry) != 0 ? CastMode::kTry : CastMode::kStrict);
     }
     call.Convert(i, operation == '/' ? kDouble : operation == 'd' ? kLong : *type);
   }
@@ -193,8 +195,7 @@ Term TimeArithmetic(Call& call, char operation) {
     const Term shifted = Calculated(call, ShiftedTime, call.TypeOf(0), operation);
     return left == kString ? CastTerm(shifted, kString, call.context) : shifted;
   }
-  if (left == kDate &&
-      (right.IsNumeric() || (right == kString && call.name == "+"))) {
+  if (left == kDate && (right.IsNumeric() || (right == kString && call.name == "+"))) {
     return call.Apply(operation == '+' ? "date_add" : "date_sub", call.arguments);
   }
   if (operation == '+') call.Mismatch();
@@ -252,8 +253,11 @@ Datum Negated(Row& row) {
   if (row.result.IsFloating()) return -row.Real(0);
   if (row.result == kDecimal) {  // Spark keeps 34 digits here
     const Numeral number = Numeral::Of(Decimal{-row[0].Whole(), 0});
-    if (const auto digits = number.Rounded(34 - number.point, Rounding::kHalfEven).ToDecimal(row.result.precision, 0)) return *digits;
-    Fail("NUMERIC_VALUE_OUT_OF_RANGE", "The negative of {} does not fit", DecimalText(row.Exact(0)));
+    if (const auto digits = number.Rounded(34 - number.point, Rounding::kHalfEven)
+                                .ToDecimal(row.result.precision, 0))
+      return *digits;
+    Fail("NUMERIC_VALUE_OUT_OF_RANGE", "The negative of {} does not fit",
+         DecimalText(row.Exact(0)));
   }
   if (row.result == kCalendar) return Span::Of(row[0], kCalendar).Times(-1).Packed();
   if (FitsBits(-row[0].Whole(), row.result.Bits())) return -row[0].Whole();

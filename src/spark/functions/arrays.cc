@@ -59,7 +59,10 @@ Term WithElement(Call& call) {
   const Type old = call.TypeOf(0).Child(0);
   const Type added = call.arguments.back()->type;
   const std::optional<Type> type = CommonType(old, added, false);
-  if (!type || (type == kDecimal && type != old && type != added) || (old == kDecimal && added != old && added.id >= kDecimal) || (added == kDecimal && old.IsFloating())) call.Mismatch();
+  if (!type || (type == kDecimal && type != old && type != added) ||
+      (old == kDecimal && added != old && added.id >= kDecimal) ||
+      (added == kDecimal && old.IsFloating()))
+    call.Mismatch();
   call.Convert(0, Type::Array(*type));
   call.Convert(call.Count() - 1, *type);
   return call.Run(call.TypeOf(0));
@@ -265,21 +268,25 @@ constexpr std::array kFunctions = {
              return ElementAt(row, CountedIndex(row), "INVALID_ARRAY_INDEX_IN_ELEMENT_AT");
            }),
     Scalar("$try_element_at", "array, int -> element",
-           [](Row& row) { return ElementAt(row, CountedIndex(row), ""); }).With(kTypedNulls),
+           [](Row& row) { return ElementAt(row, CountedIndex(row), ""); })
+        .With(kTypedNulls),
     Macro("try_element_at", "any, any", "$try_element_at($1, $2)"),
     Scalar("array_contains", "array<T>, T -> boolean",
            [](Row& row) {
              return Position(row) == 0 && HasNull(row[0]) ? Datum() : Position(row) > 0;
-           }).With(kTypedNulls)
+           })
+        .With(kTypedNulls)
         .Planned(OfOrderedElements),
     Scalar("array_position", "array<T>, T -> bigint",
-           [](Row& row) -> Datum { return Position(row); }).With(kTypedNulls)
+           [](Row& row) -> Datum { return Position(row); })
+        .With(kTypedNulls)
         .Planned(OfOrderedElements),
     Scalar("array_remove", "array<T>, T -> array<T>",
            [](Row& row) {
              return Kept(row, Copy(row[0]),
                          [&](const Datum& item) { return Compare(item, row[1]) != 0; });
-           }).With(kTypedNulls),
+           })
+        .With(kTypedNulls),
     Scalar("array_compact", "array -> $1",
            [](Row& row) {
              return Kept(row, Copy(row[0]), [](const Datum& item) { return !item.IsNull(); });
@@ -293,16 +300,19 @@ constexpr std::array kFunctions = {
     Scalar("array_min", "array -> element", Extreme<-1>),
     Scalar("array_append", "array, any -> $1",
            [](Row& row) { return row[0].IsNull() ? Datum() : Inserted(row, -1, row[1]); })
-        .Planned(WithElement).With(kSeesNulls),
+        .Planned(WithElement)
+        .With(kSeesNulls),
     Scalar("array_prepend", "array, any -> $1",
            [](Row& row) { return row[0].IsNull() ? Datum() : Inserted(row, 1, row[1]); })
-        .Planned(WithElement).With(kSeesNulls),
+        .Planned(WithElement)
+        .With(kSeesNulls),
     Scalar("array_insert", "array, int, any -> $1",
            [](Row& row) {
              return row[0].IsNull() || row[1].IsNull() ? Datum()
                                                        : Inserted(row, row.Long(1), row[2]);
            })
-        .Planned(WithElement).With(kSeesNulls),
+        .Planned(WithElement)
+        .With(kSeesNulls),
     Scalar("array_repeat", "T, int -> array<T>",
            [](Row& row) {
              CheckSize(row.Long(1), kMaxElements);
@@ -338,7 +348,8 @@ constexpr std::array kFunctions = {
              Sort(items);
              std::ranges::rotate(items, std::ranges::find_if_not(items, &Datum::IsNull));
              return row.List(items);
-           }).With(kTypedNulls)
+           })
+        .With(kTypedNulls)
         .Planned(OfOrderedElements),
     Macro("array_sort", "array, lambda2 -> $1",
           "$sorted_by($1, transform($1, a -> transform($1, b -> $same($2(a, b), 0))))"),
@@ -357,7 +368,8 @@ constexpr std::array kFunctions = {
     Macro("zip_with", "array, array, lambda2",
           "transform(arrays_zip($array($1), $array($2)), x -> $3(x.`0`, x.`1`))"),
     Macro("aggregate reduce", "array, any, lambda2",
-          "duckdb.list_reduce($array($1), (a, x) -> $same($3(a, x), a), $2)").Shown("$name($*, lambdafunction(namedlambdavariable(), namedlambdavariable()))"),
+          "duckdb.list_reduce($array($1), (a, x) -> $same($3(a, x), a), $2)")
+        .Shown("$name($*, lambdafunction(namedlambdavariable(), namedlambdavariable()))"),
     Macro("aggregate reduce", "array, any, lambda2, lambda1",
           "transform(if($1 IS NULL, NULL, array(reduce($1, $2, $3))), $4)[0]"),
 };

@@ -185,11 +185,14 @@ constexpr std::array kFunctions = {
              if (!bytes) Fail("CONVERSION_INVALID_INPUT", "'{}' is not base64", row.Text(0));
              return row.Keep(*bytes);
            }),
-    Scalar("to_binary try_to_binary", "string, string? -> binary", ToBinary).Planned([](Call& call) {
-      const bool named = call.Count() > 1 && !call.Fixed(1).IsNull() && call.name == "to_binary";
-      if (named && !HasWord("hex utf-8 utf8 base64", Lower(call.Fixed(1).Text()))) call.Mismatch();
-      return call.Run(kBinary);
-    }),
+    Scalar("to_binary try_to_binary", "string, string? -> binary", ToBinary)
+        .Planned([](Call& call) {
+          const bool named =
+              call.Count() > 1 && !call.Fixed(1).IsNull() && call.name == "to_binary";
+          if (named && !HasWord("hex utf-8 utf8 base64", Lower(call.Fixed(1).Text())))
+            call.Mismatch();
+          return call.Run(kBinary);
+        }),
     Scalar("encode", "string, string -> binary", Encoded),
     Scalar("decode", "binary, string -> string", Decoded),
     Scalar("is_valid_utf8", "any -> boolean",

@@ -59,7 +59,8 @@ Term Logic(Call& call) {
 }
 
 Term Condition(Call& call, size_t index) {
-  if (call.TypeOf(index) != kBoolean && (call.TypeOf(index) != kVoid || call.name == "case")) call.Mismatch();
+  if (call.TypeOf(index) != kBoolean && (call.TypeOf(index) != kVoid || call.name == "case"))
+    call.Mismatch();
   return CastTerm(call[index], kBoolean, call.context);
 }
 

@@ -76,14 +76,17 @@ Term Checked(Call& call) {
 }
 
 constexpr std::array kFunctions = {
-    Scalar("from_csv", "string, string, map<string,string>?", FromCsv).With(kNoCasts)
+    Scalar("from_csv", "string, string, map<string,string>?", FromCsv)
+        .With(kNoCasts)
         .Planned([](Call& call) {
           TextOptions::Check(call, 2, kOptions);
           const Type type = SchemaArgument(call);
-          if (type != kStruct) Fail("INVALID_SCHEMA.NON_STRUCT_TYPE", "A schema of CSV is a list of columns");
-      for (const Field& field : type.Fields()) {
-        if (field.type.IsNested()) Fail("UNSUPPORTED_DATATYPE", "CSV cannot hold {}", field.type.Sql());
-      }
+          if (type != kStruct)
+            Fail("INVALID_SCHEMA.NON_STRUCT_TYPE", "A schema of CSV is a list of columns");
+          for (const Field& field : type.Fields()) {
+            if (field.type.IsNested())
+              Fail("UNSUPPORTED_DATATYPE", "CSV cannot hold {}", field.type.Sql());
+          }
           return call.Run(type);
         })
         .Shown("$name($1)"),
@@ -98,7 +101,8 @@ constexpr std::array kFunctions = {
                fields.push_back({fmt::format("_c{}", fields.size()), options.Infer(text, kInt)});
              }
              return row.Keep(WithoutVoid(Type::Struct(std::move(fields))).Sql());
-           }).With(kNoCasts)
+           })
+        .With(kNoCasts)
         .Planned([](Call& call) {
           if (call.Fixed(0).IsNull()) call.Mismatch();
           return Checked(call);

@@ -199,7 +199,8 @@ class Naming {
                    ? node.text
                    : Of(node.children[0]) + "." + node.text;
       case Kind::kCast:
-        if (node.children[0].kind == Kind::kLiteral && node.children[0].type == kVoid) return "NULL";
+        if (node.children[0].kind == Kind::kLiteral && node.children[0].type == kVoid)
+          return "NULL";
         return fmt::format("{}({} AS {})", Upper(node.text), Of(node.children[0]), node.type.Sql());
       case Kind::kNamed:
         return Of(node.children[0]) + " AS " + node.text;

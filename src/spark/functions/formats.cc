@@ -289,10 +289,12 @@ constexpr std::array kFunctions = {
     Composed("to_char to_varchar", "any, string -> string", ToChar).Shown("to_char($*)"),
     Scalar("$to_char", "exact, string -> string",
            [](Row& row) {
-             return row.Keep(NumberFormat(row.Text(1)).Format(Numeral::Of(row.Exact(0)))); }).Planned([](Call& call) {
-      OfFormatsType(call);  // for its check of the format
-      return call.Run(kString);
-    }),
+             return row.Keep(NumberFormat(row.Text(1)).Format(Numeral::Of(row.Exact(0))));
+           })
+        .Planned([](Call& call) {
+          OfFormatsType(call);  // for its check of the format
+          return call.Run(kString);
+        }),
 };
 
 }  // namespace

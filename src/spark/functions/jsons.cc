@@ -177,7 +177,8 @@ std::string Written(const Datum& value, const Type& type, const TextOptions& opt
     }
   }
   if (type != kArray && options.IsOn("sortKeys", false)) {
-    std::ranges::stable_sort(parts, {}, [](const std::string& part) { return ParseJson(part)->text; });
+    std::ranges::stable_sort(parts, {},
+                             [](const std::string& part) { return ParseJson(part)->text; });
   }
   return type == kArray ? "[" + Join(parts, ",") + "]" : "{" + Join(parts, ",") + "}";
 }
@@ -214,7 +215,8 @@ constexpr std::array kFunctions = {
                    Unquoted(json && !key.IsNull() ? json->Member(key.Text()) : nullptr, row));
              }
              return row.List(std::array{row.List(fields)});
-           }).With(kNoCasts)
+           })
+        .With(kNoCasts)
         .With(kGenerator | kSeesNulls)
         .Planned([](Call& call) {
           std::vector<Field> fields;
@@ -226,7 +228,8 @@ constexpr std::array kFunctions = {
            [](Row& row) {
              const std::optional<Json> json = ParseJson(row.Text(0), kLenient);
              return json && json->form == Json::kList ? json->items.size() : Datum();
-           }).With(kNoCasts),
+           })
+        .With(kNoCasts),
     Scalar("json_object_keys", "string -> array<string>",
            [](Row& row) {
              const std::optional<Json> json = ParseJson(row.Text(0), kLenient);
@@ -234,8 +237,10 @@ constexpr std::array kFunctions = {
              Datums keys;
              for (const Json& item : json->items) keys.push_back(row.Keep(item.key));
              return row.List(keys);
-           }).With(kNoCasts),
-    Scalar("from_json", "string, string, map<string,string>?", FromJson).With(kNoCasts)
+           })
+        .With(kNoCasts),
+    Scalar("from_json", "string, string, map<string,string>?", FromJson)
+        .With(kNoCasts)
         .Planned([](Call& call) {
           TextOptions::Check(call, 2, kSyntaxOptions);
           const Type type = SchemaArgument(call);
@@ -253,7 +258,8 @@ constexpr std::array kFunctions = {
         })
         .Shown("$name($1)"),
     Scalar("schema_of_json", "string, map<string,string>? -> string",
-           [](Row& row) { return row.Keep(WithoutVoid(SchemaOf(row)).Sql()); }).With(kNoCasts)
+           [](Row& row) { return row.Keep(WithoutVoid(SchemaOf(row)).Sql()); })
+        .With(kNoCasts)
         .Planned([](Call& call) {
           TextOptions::Check(call, 1, kSyntaxOptions);
           if (call.Fixed(0).IsNull()) call.Mismatch();

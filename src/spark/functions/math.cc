@@ -64,7 +64,8 @@ Term RoundedType(Call& call) {
   const Type& type = call.TypeOf(0);
   const auto scale =
       static_cast<int>(std::clamp<int64_t>(call.Fixed(1).Long(), -kMaxPrecision, kMaxPrecision));
-  if (call.Fixed(1).IsNull() && !call.name.ends_with("round")) Fail("NON_FOLDABLE_ARGUMENT", "The scale cannot be NULL");
+  if (call.Fixed(1).IsNull() && !call.name.ends_with("round"))
+    Fail("NON_FOLDABLE_ARGUMENT", "The scale cannot be NULL");
   if (type != kDecimal) return call.Run(type);
   const int whole = std::max(type.precision - type.scale, -scale) + 1;
   const int kept = std::clamp<int>(scale, 0, type.scale);

@@ -79,7 +79,9 @@ std::optional<std::vector<Type>> Fit(const Terms& arguments, const Function& fun
     const std::string_view wanted = signature.At(i).type;
     const std::optional<Type> type = Fit(arguments[i]->type, wanted);
     const Type& given = arguments[i]->type;
-    const unsigned forbidding = given == kVoid ? unsigned{kTypedNulls} : type != given && !given.IsNested() ? kNoCasts : 0;
+    const unsigned forbidding = given == kVoid                       ? unsigned{kTypedNulls}
+                                : type != given && !given.IsNested() ? kNoCasts
+                                                                     : 0;
     if (!type || (function.traits & forbidding) != 0) return std::nullopt;
     if (wanted == "T") generic = CommonType(*generic, *type, false);
     if (wanted == "array<T>") generic = CommonType(*generic, type->Child(0), false);

@@ -45,8 +45,8 @@ enum Trait : uint16_t {
   kAggregate = 8,
   kWindow = 16,
   kGenerator = 32,
-  kOrderedSet = 64,  // WITHIN GROUP gives it two more arguments: the key, and whether it descends
-  kNoCasts = 128,  // an argument must have its simple type already
+  kOrderedSet = 64,   // WITHIN GROUP gives it two more arguments: the key, and whether it descends
+  kNoCasts = 128,     // an argument must have its simple type already
   kTypedNulls = 256,  // a bare NULL is no argument
 };
 

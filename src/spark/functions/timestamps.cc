@@ -38,7 +38,8 @@ Term ToTime(Call& call) {
 }
 
 Term UnixTimestamp(Call& call) {
-  if (call.TypeOf(0) != kString && call.TypeOf(0) != kVoid && !call.TypeOf(0).IsDatetime()) call.Mismatch();
+  if (call.TypeOf(0) != kString && call.TypeOf(0) != kVoid && !call.TypeOf(0).IsDatetime())
+    call.Mismatch();
   const Term time = call.Apply("to_timestamp", call.arguments);
   return Computed([](Row& row) -> Datum { return row.Long(0) / kSecondMicros; }, kLong, {time});
 }
@@ -195,8 +196,11 @@ constexpr std::array kFunctions = {
     Scalar("to_timestamp to_timestamp_ltz try_to_timestamp", "any, string? -> timestamp", Parsed)
         .Planned(ToTime),
     Scalar("to_timestamp_ntz", "any, string? -> timestamp_ntz", Parsed).Planned(ToTime),
-    Composed("unix_timestamp", "any=current_timestamp(), string='yyyy-MM-dd HH:mm:ss' -> bigint", UnixTimestamp).With(kNoCasts),
-    Composed("to_unix_timestamp", "any, string='yyyy-MM-dd HH:mm:ss' -> bigint", UnixTimestamp).With(kNoCasts),
+    Composed("unix_timestamp", "any=current_timestamp(), string='yyyy-MM-dd HH:mm:ss' -> bigint",
+             UnixTimestamp)
+        .With(kNoCasts),
+    Composed("to_unix_timestamp", "any, string='yyyy-MM-dd HH:mm:ss' -> bigint", UnixTimestamp)
+        .With(kNoCasts),
     Scalar("date_format", "timestamp, string -> string",
            [](Row& row) {
              return row.Keep(
@@ -251,12 +255,15 @@ constexpr std::array kFunctions = {
     Scalar("make_timestamp_ntz try_make_timestamp_ntz",
            "int, int, int, int, int, decimal(16,6) -> timestamp_ntz", MakeTimestamp),
     Scalar("make_timestamp try_make_timestamp", "date, time?, string? -> timestamp",
-           FromDateAndTime).With(kNoCasts),
+           FromDateAndTime)
+        .With(kNoCasts),
     Scalar("make_timestamp_ltz try_make_timestamp_ltz", "date, time, string? -> timestamp",
-           FromDateAndTime).With(kNoCasts)
+           FromDateAndTime)
+        .With(kNoCasts)
         .Shown("make_timestamp($*)"),
     Scalar("make_timestamp_ntz try_make_timestamp_ntz", "date, time -> timestamp_ntz",
-           FromDateAndTime).With(kNoCasts),
+           FromDateAndTime)
+        .With(kNoCasts),
     Scalar("time_bucket", "any, T, T? -> T", TimeBucket)
         .Planned([](Call& call) {
           if (!call.TypeOf(0).IsInterval() ||

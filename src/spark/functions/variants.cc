@@ -48,11 +48,14 @@ constexpr std::array kFunctions = {
                     "'{}' is not JSON, or has a key twice. Use try_parse_json to get NULL",
                     row.Text(0));
              return row.Keep(VariantValue(*variant));
-           }).With(kNoCasts),
-    Scalar("variant_get", "variant, string, string?", VariantGet<CastMode::kStrict>).With(kNoCasts)
+           })
+        .With(kNoCasts),
+    Scalar("variant_get", "variant, string, string?", VariantGet<CastMode::kStrict>)
+        .With(kNoCasts)
         .Planned(OfNamedType)
         .Shown("$name($1, $2)"),
-    Scalar("try_variant_get", "variant, string, string?", VariantGet<CastMode::kTry>).With(kNoCasts)
+    Scalar("try_variant_get", "variant, string, string?", VariantGet<CastMode::kTry>)
+        .With(kNoCasts)
         .Planned(OfNamedType)
         .Shown("$name($1, $2)"),
     Scalar("is_variant_null", "variant -> boolean",

@@ -71,7 +71,8 @@ Datum Converted(const pugi::xml_node& element, const Type& type, const TextOptio
     for (const pugi::xml_node& each : element.children(name.c_str())) {
       values.push_back(Converted(each, child == kArray ? child.Child(0) : child, options, row));
     }
-    if (values.size() > 1 && child != kArray) Refuse("a repeated element for a field that is no array");
+    if (values.size() > 1 && child != kArray)
+      Refuse("a repeated element for a field that is no array");
     const pugi::xml_attribute attribute = element.attribute(name.starts_with('_') ? &name[1] : "");
     if (!attribute.empty()) values = {scalar(attribute.value(), child)};
     if (name == "_VALUE" && !Trimmed(element.text().get()).empty())
@@ -165,7 +166,8 @@ constexpr std::array kFunctions = {
              pugi::xml_document document;
              if (!Load(document, row.Text(0))) Refuse("from_xml of text that is not XML");
              return Converted(document.document_element(), row.result, options, row);
-           }).With(kNoCasts)
+           })
+        .With(kNoCasts)
         .Planned([](Call& call) {
           TextOptions::Check(call, 2, "");
           const Type type = SchemaArgument(call);
@@ -183,7 +185,8 @@ constexpr std::array kFunctions = {
                Fail("MALFORMED_RECORD_IN_PARSING", "'{}' is not XML", row.Text(0));
              return row.Keep(
                  WithoutVoid(Inferred(document.document_element(), TextOptions(row, 1), 0)).Sql());
-           }).With(kNoCasts)
+           })
+        .With(kNoCasts)
         .Planned([](Call& call) {
           if (call.Fixed(0).IsNull()) call.Mismatch();
           return Checked(call);
