@@ -68,10 +68,14 @@ def statements(*sql: str) -> Callable[[Path], Measurement]:
     return lambda table: run_program("sql", on(table, ";".join(sql)), answer=lambda _: [])
 
 
-def appends(data: Data) -> Contenders:
+def append_statements() -> list[str]:
     rows = "SELECT id, 'r' || (id % 4) AS region, id / 4 AS amount FROM range({}, {}) AS r(id)"
     sql = [f"CREATE TABLE {{t}} USING DELTA PARTITIONED BY (region) AS {rows.format(0, 200)}"]
-    sql += ["INSERT INTO {t} " + rows.format(200 * n, 200 * (n + 1)) for n in range(1, 50)]
+    return sql + ["INSERT INTO {t} " + rows.format(200 * n, 200 * (n + 1)) for n in range(1, 50)]
+
+
+def appends(data: Data) -> Contenders:
+    sql = append_statements()
     check = "SELECT region, count(*), sum(amount) FROM {t} GROUP BY ALL ORDER BY ALL"
     return writing(
         data, statements(*sql), lambda t: peer(delta_peers.delta_rs_appends, t, 50), sql, check

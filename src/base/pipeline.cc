@@ -38,8 +38,7 @@ void ParallelPipeline(size_t threads, const PipelineStages& stages) {
     return true;
   };
 
-  // A job of one piece starts no threads. It takes a second read to know that it is over.
-  for (int piece = 0; piece < 2; ++piece) {
+  for (int piece = 0; piece < stages.pieces_alone; ++piece) {
     if (!run_piece(0)) return;
   }
   ParallelFor(threads, threads, [&](size_t /*index*/, size_t worker) {

@@ -11,6 +11,9 @@ struct PipelineStages {
   std::function<bool(size_t worker)> read;   // one at a time; false when nothing is left
   std::function<void(size_t worker)> work;   // many at once
   std::function<void(size_t worker)> write;  // one at a time, in the order of reading
+  // The pieces that are done before any thread starts. A job of one piece then starts none: it
+  // takes a second read to know that it is over.
+  int pieces_alone = 2;
 };
 
 // Runs the stages on up to `threads` threads, of which the caller's is one. After a throw nothing

@@ -23,7 +23,7 @@ constexpr int64_t kShortestRetentionMs = kHourMs;
 // By then the writer of a sidecar or of a temporary file has published it, or has died.
 constexpr int64_t kAbandonedMs = 24 * kHourMs;
 
-// The newest version that no commit within the retention precedes, or -1.
+// The last of the log's first commits that are all older than its retention, or -1.
 int64_t NewestExpired(const Log& log, const Definition& table, const LogListing& listing) {
   const int64_t cutoff = NowMs() - std::max(LogRetentionMs(table), kShortestRetentionMs);
   int64_t expired = -1;

@@ -9,8 +9,14 @@ from pathlib import Path
 
 import pyarrow
 import pytest
+from delta_tables import NO_CHECK, contents
 
 MANIFEST = Path(os.environ.get("LAKELET_CORPUS", "")) / "delta/manifest.tsv"
+UNWRITABLE = {
+    "collations-table",
+    "table-with-icebegCompatV2Enabled",
+    "table_with_liquid_clustering",
+}
 
 
 def manifest():
@@ -113,3 +119,20 @@ def test_an_unknown_writer_feature_blocks_only_writes(lakelet, corpus):
 def test_missing_statistics_of_a_not_null_field_skip_nothing(lakelet, corpus):
     folder = unpack(corpus, "table_with_null_stats_in_notnull_struct", lakelet.folder)
     assert lakelet.rows(f"SELECT s.l FROM delta.`{folder}/delta` WHERE s.l > 10") == [(20,)]
+
+
+@pytest.mark.parametrize("case", manifest())
+def test_upkeep_keeps_the_rows(lakelet, corpus, case):
+    path = unpack(corpus, case["table"], lakelet.folder) / "delta"
+    rows = f"SELECT t::VARCHAR FROM delta.`{path}` t ORDER BY ALL"
+    with lakelet.start("sql", rows, "--format", "csv") as process:
+        before = process.communicate()[0].decode()
+    files = contents(path)
+    upkeep = f"OPTIMIZE '{path}'; REORG '{path}' APPLY (PURGE); VACUUM '{path}' RETAIN 0 HOURS"
+    if process.returncode != 0 or case["table"] in UNWRITABLE:
+        lakelet.error(f"{NO_CHECK} VACUUM '{path}' RETAIN 0 HOURS")
+        assert contents(path) == files
+        return
+    lakelet.run("sql", NO_CHECK + upkeep)
+    assert lakelet.run("sql", rows, "--format", "csv").stdout == before
+    assert lakelet.json("doctor", path)[0]["deleted_rows"] == 0

@@ -312,7 +312,7 @@ void Reorder(const RewriteJob& job, const std::vector<Slice>& slices, size_t thr
     const uint64_t size = files.Append(pieces[worker].encoded);
     if (size / 2 >= static_cast<uint64_t>(job.plan.target_bytes)) files.EndFile();
   };
-  ParallelPipeline(threads, {read, encode, write});
+  ParallelPipeline(threads, {read, encode, write, /*pieces_alone=*/0});
 }
 
 }  // namespace lakelet::engine

@@ -168,7 +168,7 @@ void Compact(const RewriteJob& job, const std::vector<Slice>& slices, size_t thr
       size = 0;
     }
   };
-  ParallelPipeline(threads, {read, encode, write});
+  ParallelPipeline(threads, {read, encode, write, /*pieces_alone=*/0});
 }
 
 void StageRewrites(ClientContext& context, delta::Transaction& transaction,
@@ -207,7 +207,7 @@ void StageRewrites(ClientContext& context, delta::Transaction& transaction,
       }
     }
     ParallelFor(small.size(), threads, [&](size_t i, size_t /*worker*/) {
-      Carry(job, *small[i], small.size() == 1 ? threads : 1);
+      Carry(job, *small[i], small.size() == 1 ? std::min(threads, small[i]->slices.size()) : 1);
     });
   };
   Translated([&] { context.RunFunctionInTransaction(work); });
