@@ -6,7 +6,7 @@ FETCH := $(PYTHON) tools/fetch_deps.py
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 export LAKELET_PROGRAM := $(abspath $(BUILD)/lakelet)
 
-.PHONY: all configure demo test test-all fuzz lint format bench clean
+.PHONY: all configure demo test test-all stress fuzz lint format bench clean
 
 all: configure
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS)
@@ -27,8 +27,15 @@ test: all
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
 test-all: test fuzz
 	@$(FETCH) spark bench
+	$(BIN)/pytest -q -n $(JOBS) tests/faults
 	$(BIN)/pytest -q tests/spark
 	$(MAKE) bench ARGS="--scale 0.002 --runs 1 --discard"
+
+# The long versions of the tests of faults, kills and races.
+stress: all
+	@$(FETCH) test spark
+	@$(BIN)/cmake --build $(BUILD) --target stepper
+	LAKELET_STRESS=1 $(BIN)/pytest -q -n $(JOBS) tests/faults
 
 # A short run that always does the same, under the sanitizers. FUZZ="--minutes 20" explores.
 fuzz:

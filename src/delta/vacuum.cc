@@ -20,6 +20,10 @@ namespace {
 constexpr double kLongestHours = 1e9;
 constexpr size_t kFilesBetweenLooks = 1024;
 
+// A deletion mostly waits for the disk, so there are more threads than cores.
+constexpr size_t kDeletingThreads = 16;
+constexpr size_t kFilesPerThread = 8;
+
 int64_t RetentionMs(const VacuumOptions& options, const Definition& table) {
   if (!options.retain_hours) return FileRetentionMs(table);
   return std::llround(std::min(*options.retain_hours, kLongestHours) * kHourMs);
@@ -124,7 +128,8 @@ void DeleteFiles(const Log& log, const VacuumPlan& plan, const UpkeepHost& host,
     host.progress(static_cast<double>(first) / static_cast<double>(count));
     // Lakelet's writers stop at VACUUM START, but others' do not.
     arrivals.CatchUp(start);
-    ParallelFor(std::min(kFilesBetweenLooks, count - first), host.threads,
+    const size_t batch = std::min(kFilesBetweenLooks, count - first);
+    ParallelFor(batch, std::min(kDeletingThreads, (batch / kFilesPerThread) + 1),
                 [&](size_t i, size_t /*worker*/) {
                   const TableFile& file = plan.doomed[first + i];
                   if (arrivals.Has(file.path) || !log.Storage().Delete(file.path)) return;

@@ -165,9 +165,13 @@ Outcome WriteOrCreate(const Queries& queries, const Target& target,
         table->Root());
   }
   Outcome outcome = write(table);
-  if (entry && !lakehouse.Names().Create(*entry)) {
-    catalog::Catalog::Discard(*entry);
-    throw NameTaken(target);
+  try {
+    if (entry && !lakehouse.Names().Create(*entry)) throw NameTaken(target);
+  } catch (const Error&) {
+    // The catalog can fail after it has taken the entry.
+    const std::optional<catalog::Entry> named = lakehouse.Names().Find(entry->name);
+    if (!named || named->id != entry->id) catalog::Catalog::Discard(*entry);
+    throw;
   }
   return outcome;
 }

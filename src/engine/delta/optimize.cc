@@ -250,7 +250,7 @@ Value Metrics(const delta::Transaction& transaction, const OptimizePlan& plan, i
 Outcome Run(const Queries& queries, const Target& target, const command::Optimize& optimize) {
   const int64_t start_ms = NowMs();
   const std::shared_ptr<delta::Table> table = OpenTable(queries.Context(), target);
-  delta::Transaction transaction(table, table->Latest());
+  delta::Transaction transaction(table, ReadSet::Of(queries.Context()).Latest(*table));
   const OptimizePlan plan = Plan(queries, *transaction.ReadSnapshot(), optimize);
 
   const std::string where = optimize.where ? delta::JsonList({optimize.where->ToString()}) : "[]";

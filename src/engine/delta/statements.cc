@@ -163,7 +163,12 @@ class Dispatcher {
       if (!parsed.returning_list.empty())
         throw Error(ErrorKind::kUnsupported, "RETURNING is not supported on a Delta table");
     }
-    return Run(queries_, *target, parsed, more...);
+    try {
+      return Run(queries_, *target, parsed, more...);
+    } catch (const Error& error) {
+      ThrowIfVacuumedMeanwhile(context_, target->location, error);
+      throw;
+    }
   }
 
   std::optional<Outcome> Insert(const duckdb::InsertQueryNode& node) {

@@ -99,6 +99,28 @@ void RegisterUpkeepSettings(duckdb::DatabaseInstance& database) {
                                      LogicalType::BOOLEAN, Value::BOOLEAN(true));
 }
 
+void ThrowIfVacuumedMeanwhile(ClientContext& context, const std::string& location,
+                              const Error& error) {
+  const std::string_view message = error.what();
+  if (location.empty() || (message.find(".parquet") == std::string_view::npos &&
+                           message.find(".bin") == std::string_view::npos)) {
+    return;
+  }
+  const std::shared_ptr<delta::Table> table = Lakehouse::Of(context).Open(location);
+  const delta::SnapshotPtr read = ReadSet::Of(context).Find(*table);
+  if (!read || table->Latest()->version == read->version) return;
+  for (const delta::FilePtr& file : read->files) {
+    for (const std::string& path : delta::PathsOf(read->root, *file)) {
+      if (message.find(path) == std::string_view::npos) continue;
+      if (table->GetLog().Storage().Examine(path)) continue;
+      throw delta::Conflict(ErrorKind::kQuery,
+                            "[DELTA_CONCURRENT_DELETE_READ] Others removed and vacuumed '{}' while "
+                            "this read it. Nothing was changed: run the statement again",
+                            path);
+    }
+  }
+}
+
 int64_t RowsInFile(const std::string& path) {
   thread_local parquet::FooterReader reader;
   return reader.Read(*storage::LocalStorage().Open(path)).rows;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "base/error.h"
 #include "delta/table.h"
 #include "engine/dialect/ast.h"
 
@@ -14,6 +15,11 @@ void RegisterUpkeepSettings(duckdb::DatabaseInstance& database);
 // The rows of delta_files and of delta_doctor.
 Rows FileRowsOf(ClientContext& context, delta::Table& table);
 Rows HealthRowOf(ClientContext& context, delta::Table& table);
+
+// Throws Conflict if a statement failed with `error` because a file of the version that it read at
+// `location` has since been removed and vacuumed, so that it is run again.
+void ThrowIfVacuumedMeanwhile(ClientContext& context, const std::string& location,
+                              const Error& error);
 
 // By its footer. Throws if that is damaged.
 int64_t RowsInFile(const std::string& path);

@@ -1,0 +1,172 @@
+"""Real processes that are killed at random moments, and that race each other and delta-rs."""
+
+import itertools
+import random
+import re
+import resource
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import deltalake
+import pyarrow
+from delta_tables import NO_CHECK, commits
+
+T = "delta.`t`"
+UPKEEP = [f"OPTIMIZE {T}", f"OPTIMIZE {T} ZORDER BY (id)", f"VACUUM {T} RETAIN 0 HOURS"]
+ACCOUNTS = 8
+BATCH = 10
+
+
+def ids_in(lakelet):
+    """As Lakelet and delta-rs both read them."""
+    ours = Counter(n for (n,) in lakelet.rows(f"SELECT id FROM {T}"))
+    reader = deltalake.QueryBuilder().register("t", deltalake.DeltaTable(lakelet.folder / "t"))
+    theirs = pyarrow.table(reader.execute("SELECT id FROM t").read_all())["id"].to_pylist()
+    assert Counter(theirs) == ours
+    return ours
+
+
+def script(statements):
+    """Prints a line that starts with `done` after each statement."""
+    return NO_CHECK + "".join(f"{each}; SELECT 1 AS done;" for each in statements)
+
+
+def test_killed_writers_lose_nothing_that_they_acknowledged(lakelet, stress):
+    lakelet.run("sql", f"CREATE TABLE {T} (id BIGINT, p INT) PARTITIONED BY (p)")
+    dice, numbers = random.Random(1), itertools.count()
+    acknowledged, in_doubt = set(), set()
+    for _ in range(1000 if stress else 30):
+        ids = [next(numbers) for _ in range(6)]
+        statements = [f"INSERT INTO {T} VALUES ({n}, 0), ({n}, 1)" for n in ids]
+        statements.insert(place := dice.randrange(3), dice.choice(UPKEEP))
+        ids.insert(place, None)
+        with lakelet.start("sql", "SELECT 1;" + script(statements), "--format", "csv") as process:
+            # Timed from a statement's end, so that kills land in the work however slow the start.
+            output = b""
+            wanted = dice.randrange(3)
+            while (line := process.stdout.readline()) and (output := output + line).count(
+                b"done"
+            ) < wanted:
+                pass
+            time.sleep(dice.random() * 0.02)
+            process.kill()
+            output += process.stdout.read()
+            assert process.stderr.read() == b""
+        done = output.count(b"done")
+        acknowledged.update(ids[:done])
+        in_doubt.update(ids[done : done + 1])
+    found = ids_in(lakelet)
+    assert set(found.values()) == {2}
+    assert acknowledged - {None} <= set(found) <= acknowledged | in_doubt
+    assert in_doubt
+    lakelet.run("doctor", "t")
+
+
+class Race:
+    """Each writer moves money between accounts, and appends rows that hold none."""
+
+    def __init__(self, lakelet):
+        self.lakelet = lakelet
+        self.over = threading.Event()
+        self.appended, self.balances, self.failures = [], Counter(), Counter()
+        self.lock = threading.Lock()
+
+    def run(self, statements):
+        """Returns how many were done before the first that failed, which must say why by class."""
+        with self.lakelet.start("sql", script(statements), "--format", "csv") as process:
+            stdout, stderr = (each.decode() for each in process.communicate(timeout=600))
+        if process.returncode != 0:
+            reason = re.search(r"DELTA_CONCURRENT_\w+", stderr)
+            assert reason, stderr
+            with self.lock:
+                self.failures[reason[0]] += 1
+        return stdout.count("done\n")
+
+    def write(self, writer, count):
+        dice = random.Random(writer)
+        moves = [dice.sample(range(ACCOUNTS), 2) if n % 3 == 0 else None for n in range(count)]
+        ids = range((writer + 1) * 10**6, (writer + 1) * 10**6 + count)
+        statements = [
+            f"UPDATE {T} SET money = money + if(id = {move[0]}, -1, 1) "
+            f"WHERE p = 0 AND id IN {tuple(move)}"
+            if move
+            else f"INSERT INTO {T} VALUES ({n}, 0, 1)"
+            for n, move in zip(ids, moves, strict=True)
+        ]
+        while statements:
+            del statements[: self.run(statements[: max(BATCH, count // 20)])]
+        with self.lock:
+            self.appended += [n for n, move in zip(ids, moves, strict=True) if not move]
+            self.balances.subtract(move[0] for move in moves if move)
+            self.balances.update(move[1] for move in moves if move)
+
+    def write_with_delta_rs(self, count):
+        for n in range(-count, 0):
+            rows = pyarrow.table({"id": [n], "money": [0], "p": [1]})
+            try:
+                deltalake.write_deltalake(self.lakelet.folder / "t", rows, mode="append")
+            except deltalake.exceptions.CommitFailedError:
+                continue
+            with self.lock:
+                self.appended.append(n)
+
+    def keep_up(self):
+        while not self.over.wait(0.2):
+            self.run(UPKEEP)
+
+    def read(self):
+        totals = f"SELECT sum(money), count(id) - count(DISTINCT id) FROM {T};" * BATCH
+        snapshots = 0
+        while not self.over.wait(0.2):
+            with self.lakelet.start("sql", totals, "--format", "csv") as process:
+                stdout, stderr = (each.decode() for each in process.communicate(timeout=600))
+            assert process.returncode == 0 or re.search("FILE_NOT_FOUND|No such file", stderr), (
+                stderr
+            )
+            assert set(stdout.splitlines()[1::2]) <= {f"{100 * ACCOUNTS},0"}
+            snapshots += len(stdout.splitlines()) // 2
+        return snapshots
+
+
+def test_eight_writers_with_upkeep_readers_and_delta_rs(lakelet, stress):
+    accounts = f"SELECT id, 100::BIGINT AS money, 0::BIGINT AS p FROM range({ACCOUNTS}) r(id)"
+    lakelet.run("sql", f"CREATE TABLE {T} PARTITIONED BY (p) AS {accounts}")
+    count = 1250 if stress else 15
+    race = Race(lakelet)
+    with ThreadPoolExecutor(11) as pool:
+        upkeep, reader = pool.submit(race.keep_up), pool.submit(race.read)
+        writers = [pool.submit(race.write, writer, count) for writer in range(8)]
+        writers.append(pool.submit(race.write_with_delta_rs, count // 5))
+        try:
+            for writer in writers:
+                writer.result()
+        finally:
+            race.over.set()
+        upkeep.result()
+        print(f"{len(commits(lakelet.folder / 't'))} commits, {reader.result()} snapshots read")
+    print(f"Statements that gave up: {dict(race.failures)}")
+    assert ids_in(lakelet) == Counter([*range(ACCOUNTS), *race.appended])
+    balances = lakelet.rows(f"SELECT id, money FROM {T} WHERE p = 0 ORDER BY id")
+    assert balances == [(n, 100 + race.balances[n]) for n in range(ACCOUNTS)]
+    lakelet.run("doctor", "t")
+
+
+def test_too_few_file_descriptors_fail_cleanly(lakelet):
+    rows = "SELECT i AS id, i % 40 AS p FROM range(400) r(i)"
+    lakelet.run("sql", f"CREATE TABLE {T} PARTITIONED BY (p) AS {rows}; INSERT INTO {T} {rows}")
+    before = ids_in(lakelet)
+    outcomes = set()
+    for limit, sql in itertools.product([6, 8, 12, 64], [f"UPDATE {T} SET id = id", *UPKEEP]):
+        with lakelet.start(
+            "sql",
+            NO_CHECK + sql,
+            preexec_fn=lambda n=limit: resource.setrlimit(resource.RLIMIT_NOFILE, (n, n)),
+        ) as process:
+            stderr = process.communicate(timeout=120)[1].decode()
+        assert process.returncode == 0 or "Too many open files" in stderr, stderr
+        outcomes.add(process.returncode)
+    assert outcomes == {0, 1}
+    assert ids_in(lakelet) == before
+    assert lakelet.json("doctor", "t")[0]["orphan_files"] == 0

@@ -1,0 +1,163 @@
+"""A crash, a power loss and an I/O error at each storage step of each kind of change.
+
+Afterwards the table and the catalog must be as before or as after, and a rerun must finish the job.
+"""
+
+import errno
+import itertools
+import random
+from dataclasses import dataclass
+
+import pytest
+from delta_tables import NO_CHECK, age, commits, data_files
+from stepper import Disk, restore, run_stepwise
+
+SAMPLE = 4  # of the states and of the errors of a change, unless under stress
+
+TABLE = """CREATE TABLE t PARTITIONED BY (p) TBLPROPERTIES (delta.enableDeletionVectors = true,
+    delta.enableChangeDataFeed = true) AS SELECT n, n % 2 AS p FROM range(6) r(n);
+    INSERT INTO t VALUES (6, 0), (8, 0); DELETE FROM t WHERE n = 1;"""
+CHECKPOINTS = "ALTER TABLE t SET TBLPROPERTIES (delta.checkpointInterval = 2);"
+APPEND = "INSERT INTO t VALUES (9, 1), (10, 2)"
+MERGE = """MERGE INTO t USING (VALUES (2, 0), (11, 3)) s(n, p) ON t.n = s.n
+    WHEN MATCHED THEN UPDATE SET n = -2 WHEN NOT MATCHED THEN INSERT *"""
+FILES = "SELECT count(*) FROM delta_files('t') WHERE state IN ('live', 'tombstoned')"
+
+
+@dataclass
+class Change:
+    sql: str
+    setup: str = TABLE
+    retained: tuple = (0, 1, 2)  # versions that must read throughout
+    done: str = ""  # for a change of no row, a query that tells whether it is finished
+
+
+CHANGES = {
+    "append": Change(APPEND),
+    "overwrite": Change("INSERT OVERWRITE t VALUES (9, 1)"),
+    "merge": Change(MERGE),
+    "optimize": Change("OPTIMIZE t", done=FILES),
+    "zorder": Change("OPTIMIZE t ZORDER BY (n)", done=FILES),
+    "vacuum": Change(NO_CHECK + "VACUUM t RETAIN 0 HOURS", TABLE + "OPTIMIZE t", (3,), FILES),
+    "restore": Change("RESTORE t VERSION AS OF 0"),
+    "checkpoint": Change(APPEND, TABLE + CHECKPOINTS),
+    "log cleanup": Change(APPEND, f"{TABLE}{CHECKPOINTS}{APPEND};{APPEND}", (4, 5)),
+    "load": Change("COPY INTO t FROM 'more.csv' FILEFORMAT = CSV"),
+    "create": Change("CREATE TABLE t AS SELECT 1 AS n", setup="", retained=()),
+    "drop": Change("DROP TABLE t"),
+}
+
+
+class Trial:
+    def __init__(self, lakelet, name):
+        self.lakelet, self.change = lakelet, CHANGES[name]
+        self.root = lakelet.folder / "disk"
+        self.root.mkdir()
+        lakelet.env["LAKELET_HOME"] = str(self.root / "home")
+        (lakelet.folder / "more.csv").write_text("n,p\n20,0\n21,1\n")
+        if self.change.setup:
+            lakelet.run("sql", self.change.setup)
+        if name == "log cleanup":
+            age(*commits(next(self.root.glob("home/tables/*"))), days=31)
+        self.before = self.look()
+
+        # One run without a fault gives every state that a crash or a power loss could leave.
+        self.steps, self.images, self.dice = [], {}, random.Random(name)
+        self.disk = Disk(self.root)
+        self.start = self.disk.image()
+        assert self.run(self.record).returncode == 0
+        self.acknowledged = self.images_now()
+        self.disk.close()
+        self.after = self.look()
+        self.finished = self.progress()
+        assert self.before != self.after or self.change.done
+        if name == "log cleanup":
+            assert commits(next(self.root.glob("home/tables/*")))[0].stem == f"{4:020}"
+
+    def run(self, on_step):
+        return run_stepwise(self.lakelet, self.root, ["sql", self.change.sql], on_step)
+
+    def images_now(self):
+        self.disk.look()
+        return {
+            "a crash": self.disk.image(),
+            "a power loss": self.disk.image(lambda *_: False),
+            "a power loss that spares names": self.disk.image(lambda _, is_folder: is_folder),
+            "a power loss that spares some": self.disk.image(lambda *_: self.dice.random() < 0.5),
+        }
+
+    def record(self, step):
+        self.steps.append(step)
+        if step.kind not in ("open", "read"):
+            for fault, image in self.images_now().items():
+                self.images.setdefault(image, f"{fault} before {step}")
+        if step.kind == "sync":
+            self.disk.sync(step.path)
+
+    def look(self):
+        """The catalog and the rows, or the error where the table does not exist."""
+        versions = "".join(f"FROM t VERSION AS OF {n} ORDER BY n;" for n in self.change.retained)
+        sql = f"SHOW TABLES; SHOW VIEWS; FROM t ORDER BY n; {versions}"
+        with self.lakelet.start("sql", sql, "--format", "csv") as process:
+            return process.communicate(timeout=120)
+
+    def progress(self):
+        return self.change.done and self.lakelet.rows(self.change.done)
+
+    def check(self, why):
+        """Returns whether the change had been made."""
+        seen = self.look()
+        assert seen in (self.before, self.after), why
+        if seen == self.before:
+            self.lakelet.run("sql", self.change.sql)
+            assert (self.look(), self.progress()) == (self.after, self.finished), why
+        return seen == self.after
+
+    def choose(self, items, stress):
+        return items if stress else self.dice.sample(items, min(SAMPLE, len(items)))
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_fault_at_any_step(lakelet, name, stress):
+    trial = Trial(lakelet, name)
+    assert {"create", "write", "sync"} <= {step.kind for step in trial.steps}
+
+    for image, fault in {image: fault for fault, image in trial.acknowledged.items()}.items():
+        restore(image)
+        assert trial.look() == trial.after, f"{fault} after the program had ended"
+
+    for image, why in trial.choose(list(trial.images.items()), stress):
+        restore(image)
+        trial.check(why)
+
+    # An error that passes, and a disk that fills up or turns read-only for good.
+    writes = {errno.ENOSPC: ("create", "write", "mkdir", "link")}
+    writes[errno.EROFS] = (*writes[errno.ENOSPC], "rename", "delete")
+    faults = [(n, errno.EIO) for n in range(len(trial.steps))]
+    faults += [
+        (n, e) for n, step in enumerate(trial.steps) for e in writes if step.kind in writes[e]
+    ]
+    for first, error in trial.choose(faults, stress):
+        restore(trial.start)
+        files = data_files(trial.root)
+        numbers = itertools.count()
+
+        def fail(step, first=first, error=error, numbers=numbers):
+            n = next(numbers)
+            return error if n == first or (n > first and step.kind in writes.get(error, ())) else 0
+
+        run = trial.run(fail)
+        why = f"{errno.errorcode[error]} at {trial.steps[first]}: {run.stderr}"
+        left = set(data_files(trial.root)) - set(files)
+        changed = trial.check(why)
+        assert run.returncode in (0, 1), why
+        if run.returncode == 0:
+            assert changed, why
+        else:
+            assert "/disk" in run.stderr, why  # it names the file
+            # An error that hid a commit would have the user repeat it.
+            committed = "was committed" in run.stderr
+            assert committed or not changed or trial.change.done or name in ("create", "drop"), why
+            assert (
+                committed or (changed and name == "create") or not left or error == errno.EROFS
+            ), why
