@@ -35,6 +35,7 @@ include(cmake/Layers.cmake)
 # From the bottom up: a layer may use only those above it in this list.
 add_subdirectory(src/base)
 add_subdirectory(src/storage)
+add_subdirectory(src/workbook)
 add_subdirectory(src/csv)
 add_subdirectory(src/delta)
 add_subdirectory(src/catalog)

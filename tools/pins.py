@@ -3,15 +3,23 @@
 # PyPI packages by group. `build` is always installed; the others on request.
 PYPI: dict[str, list[str]] = {
     "build": ["cmake==4.5.2", "ninja==1.13.2", "py-rattler==0.30.0", "unearth==0.19.0"],
-    "test": ["pyarrow==27.0.0", "pytest==9.2.0", "pytest-xdist==3.9.0"],
+    "test": [
+        "openpyxl==3.1.5",
+        "pyarrow==27.0.0",
+        "pytest==9.2.0",
+        "pytest-xdist==3.9.0",
+        "xlsxwriter==3.3.1",
+    ],
     "spark": ["deltalake==1.7.0", "pyspark==4.2.0"],
     "lint": ["ruff==0.17.8", "mypy==2.5.0"],
     "bench": [
         "chdb==4.6.0",
         "duckdb==2.0.0",
+        "fastexcel==0.21.0",
         "polars==2.2.0",
         "pyarrow==27.0.0",
         "tpchgen-cli==4.0.0",
+        "xlsxwriter==3.3.1",
     ],
 }
 
@@ -36,6 +44,7 @@ NODE = "nodejs=26.10.0"
 LIBRARIES: list[str] = [
     "cli11=2.7.2",
     "croaring=4.7.0",
+    "expat=2.8.5",
     "fast_float=8.1.0",
     "fmt=12.2.0",
     "gmock=1.16.0",
@@ -47,6 +56,7 @@ LIBRARIES: list[str] = [
     "libutf8proc=2.11.3",
     "lz4-c=1.10.0",
     "mbedtls=3.6.3.1",
+    "miniz=3.1.1",
     "nlohmann_json=3.12.0",
     "pcre2=10.47",
     "pugixml=1.15",

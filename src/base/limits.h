@@ -9,6 +9,13 @@ namespace lakelet::limits {
 // One CSV record, quoted line breaks included. The option `max_line_size` changes it.
 inline constexpr size_t kCsvRecordBytes = size_t{64} << 20;
 inline constexpr size_t kCsvColumns = 100'000;
+inline constexpr size_t kCsvHeaderLines = 20;
+inline constexpr size_t kCsvFooterLines = 1000;
+inline constexpr size_t kCsvListedRejects = 1'000'000;
+
+// A sheet of a workbook as CSV text, which is held in memory, and as the XML that is streamed.
+inline constexpr size_t kSheetBytes = size_t{2} << 30;
+inline constexpr size_t kWorkbookPartBytes = size_t{8} << 30;
 
 // A script of SQL or a list of stations, each of which is read whole.
 inline constexpr size_t kTextFileBytes = size_t{256} << 20;

@@ -34,12 +34,16 @@ void AddFields(std::string& text, const parquet::Schema& schema) {
 }
 
 void AddLayout(std::string& text, const operations::CsvLayout& layout) {
-  AddLine(text, "separator: {}", layout.separator);
-  AddLine(text, "quote: {}", layout.quote.empty() ? "none" : layout.quote);
-  if (!layout.escape.empty() && layout.escape != layout.quote) {
-    AddLine(text, "escape: {}", layout.escape);
+  if (layout.sheet.empty()) {
+    AddLine(text, "separator: {}", layout.separator.empty() ? "none" : layout.separator);
+    AddLine(text, "quote: {}", layout.quote.empty() ? "none" : layout.quote);
+    if (!layout.escape.empty() && layout.escape != layout.quote) {
+      AddLine(text, "escape: {}", layout.escape);
+    }
+    AddLine(text, "line end: {}", layout.line_end);
+  } else {
+    AddLine(text, "sheet: {}", layout.sheet);
   }
-  AddLine(text, "line end: {}", layout.line_end);
   AddLine(text, "header: {}", layout.has_header ? "yes" : "no");
   if (layout.skipped_lines > 0) AddLine(text, "lines skipped: {}", layout.skipped_lines);
 }
@@ -103,7 +107,10 @@ std::string DescribeFile(const Inspection& file, const operations::InspectOption
   AddLine(text, "columns: {}", file.LeafColumns());
   if (file.csv) AddLayout(text, *file.csv);
   for (const std::string& note : file.notes) AddLine(text, "note: {}", note);
-  if (file.csv) return text;
+  if (file.csv) {
+    AddLine(text, "to pin it: {}", file.csv->call);
+    return text;
+  }
 
   if (options.metadata) AddLine(text, "writer: {}", file.writer.empty() ? "unknown" : file.writer);
   if (!file.metadata.empty()) AddLine(text, "metadata:");
@@ -133,7 +140,10 @@ std::string DescribeFiles(std::span<const Inspection> files) {
     row_groups += file.row_groups;
     bytes += file.bytes;
     if (!file.error.empty()) ++broken;
-    for (const std::string& note : file.notes) AddLine(text, "note: {}: {}", file.path, note);
+    // Why each CSV file is read as it is would drown the rest.
+    for (const std::string& note : std::span(file.notes).first(file.csv ? 1 : file.notes.size())) {
+      AddLine(text, "note: {}: {}", file.path, note);
+    }
   }
   AddLine(text, "files: {}", files.size() - broken);
   if (broken > 0) AddLine(text, "not read: {}", broken);

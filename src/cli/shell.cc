@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::string_view kHelp =
     R"(End each statement with a semicolon. Tab completes, Up and Ctrl-R recall, Ctrl-C cancels.
-  .format NAME   Print rows as table, csv, json, jsonl or markdown
+  .format NAME   Print rows as table, csv, json, jsonl, markdown or spreadsheet
   .rows N        The most rows that a table shows
   .timer on|off  Say how long each statement took
   .read FILE     Run the statements in a file

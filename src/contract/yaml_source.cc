@@ -2,6 +2,7 @@
 
 #include <yaml-cpp/emitfromevents.h>
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -38,7 +39,10 @@ std::optional<YAML::Mark> FindSecondDocument(const std::string& text) {
 
 }  // namespace
 
-YamlSource::YamlSource(const std::string& text, std::string path) : path_(std::move(path)) {
+YamlSource::YamlSource(const std::string& source, std::string path) : path_(std::move(path)) {
+  // YAML allows lines that end in CR alone, but yaml-cpp does not.
+  std::string text = source;
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   try {
     root_.reset(YAML::Load(text));
     if (const std::optional<YAML::Mark> mark = FindSecondDocument(text)) {

@@ -14,7 +14,7 @@ class YamlSource {
  public:
   using Entry = std::pair<std::string, YAML::Node>;
 
-  YamlSource(const std::string& text, std::string path);
+  YamlSource(const std::string& source, std::string path);
 
   const YAML::Node& Root() const { return root_; }
 

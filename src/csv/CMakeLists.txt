@@ -5,7 +5,7 @@ find_package(simdutf REQUIRED)
 find_package(zstd REQUIRED)
 lakelet_import_library(isal)
 
-lakelet_layer(csv USES base storage
+lakelet_layer(csv USES base storage workbook
               PUBLIC hwy::hwy
               PRIVATE FastFloat::fast_float Iconv::Iconv deps::isal simdutf::simdutf zstd::libzstd_shared)
 

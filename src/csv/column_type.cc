@@ -17,13 +17,24 @@ std::optional<int64_t> ParseBoolean(std::string_view text) {
 
 }  // namespace
 
+std::optional<Numeral> ParseNumber(std::string_view text, const ColumnType& type,
+                                   const Spelling& spelling, std::string& scratch) {
+  std::optional<Numeral> numeral = Numeral::Parse(text, type.point);
+  if (!numeral && type.marks != 0) {
+    const Marks marks = StripMarks(text, type.point, spelling.thousands, scratch);
+    if (marks != 0 && (marks & ~type.marks) == 0) numeral = Numeral::Parse(scratch, type.point);
+  }
+  return numeral;
+}
+
 std::optional<int64_t> ParseAsInteger(std::string_view text, const ColumnType& type,
                                       const Spelling& spelling) {
   switch (type.id) {
     case TypeId::kBoolean:
       return ParseBoolean(text);
     case TypeId::kInteger: {
-      const auto numeral = Numeral::Parse(text, spelling.decimal_point);
+      std::string plain;
+      const auto numeral = ParseNumber(text, type, spelling, plain);
       return numeral ? numeral->ToInteger() : std::nullopt;
     }
     case TypeId::kTime:

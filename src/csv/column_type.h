@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "csv/moment.h"
+#include "csv/number_marks.h"
 #include "csv/numeral.h"
 #include "csv/options.h"
 
@@ -29,9 +31,15 @@ struct ColumnType {
   std::optional<int> scale;
   int digits = Numeral::kMaxDecimalDigits;  // of a decimal
   DateOrder order = DateOrder::kYearFirst;
+  char point = '.';
+  Marks marks = 0;  // that a number may have
 
   bool IsNumber() const { return id >= TypeId::kInteger && id <= TypeId::kDecimal; }
 };
+
+// Reads a number as `type` says that they are written. The numeral may point into `scratch`.
+std::optional<Numeral> ParseNumber(std::string_view text, const ColumnType& type,
+                                   const Spelling& spelling, std::string& scratch);
 
 // Reads a boolean, an integer, a date (as days) or a time or timestamp (as microseconds). Gives
 // nothing if `text` is not of that type.

@@ -35,4 +35,12 @@ std::string_view TrimSpaces(std::string_view text) {
   return text;
 }
 
+std::string FoldCase(std::string_view name) {
+  std::string folded(name);
+  for (char& byte : folded) {
+    if (byte >= 'A' && byte <= 'Z') byte = static_cast<char>(byte | ' ');
+  }
+  return folded;
+}
+
 }  // namespace lakelet::csv

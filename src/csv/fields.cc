@@ -17,7 +17,9 @@ Fields FieldViews::Bare(const Fields& fields, char quote) {
   uint32_t* out = marks_.data();
   const uint32_t* mark = fields.marks;
   for (size_t row = 0; row < view.count; ++row, mark += fields.stride) {
-    const uint32_t quoted = view.text[mark[0] + 1] == quote ? 1 : 0;
+    const uint32_t quoted = static_cast<uint32_t>(view.text[mark[0] + 1] == quote) &
+                            static_cast<uint32_t>(view.text[mark[1] - 1] == quote) &
+                            static_cast<uint32_t>(mark[1] - mark[0] > 2);
     out[2 * row] = mark[0] + quoted;
     out[(2 * row) + 1] = mark[1] - quoted;
   }

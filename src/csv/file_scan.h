@@ -22,11 +22,16 @@ class FileScan {
   FileScan(const Table& table, size_t source_index, const Notify& notify)
       : table_(table), source_index_(source_index), notify_(notify) {}
 
+  // The last range comes without what stands under the table.
   std::optional<RangeReader::Range> Next(IndexedText& text);
 
   // Each thread that reads the file joins first, and leaves when it has used all its ranges.
   void Join() { ++readers_; }
   void Leave();
+
+  // Tells the user of the lines that were mended or left out since the last report.
+  // Before the last range, a count of those left out would mislead, and is not given.
+  void Report();
 
   // Whether another thread should help with this file when it could start the next instead.
   bool WantsHelp() const;
@@ -41,9 +46,13 @@ class FileScan {
 
   // Throws the error for a problem at `offset` or, under `ignore_errors`, counts its row.
   void Reject(uint64_t offset, const Problem& problem);
+  // The offsets of `mends` count from `base`.
+  void AddMends(const Mends& mends, uint64_t base);
 
  private:
   void Open();
+  void CutAndReportEnding(IndexedText& text, RangeReader::Range& range) const;
+  void Tell(std::string_view notice) const;
   std::string Describe(uint64_t offset, const Problem& problem) const;
 
   const Table& table_;
@@ -53,12 +62,14 @@ class FileScan {
   std::mutex mutex_;
   std::atomic<bool> is_open_ = false;
   std::atomic<bool> ended_ = false;
+  std::atomic<bool> gave_last_range_ = false;
   std::atomic<size_t> readers_ = 0;
   std::optional<Input> input_;
   Layout layout_;
   std::vector<std::optional<size_t>> places_;
   std::optional<RangeReader> reader_;
 
+  Mends mends_;
   uint64_t rejected_rows_ = 0;
   uint64_t first_rejected_offset_ = UINT64_MAX;
   Problem first_rejected_{};

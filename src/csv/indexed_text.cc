@@ -10,6 +10,10 @@ namespace {
 constexpr size_t kLeadBytes = size_t{16} << 10;
 constexpr size_t kLeadMarks = 2 * kLeadBytes;
 
+size_t CountBelow(const std::vector<uint32_t>& offsets, uint32_t limit) {
+  return std::ranges::lower_bound(offsets, limit) - offsets.begin();
+}
+
 }  // namespace
 
 std::optional<size_t> GuessRecordStart(std::string_view text, const Dialect& dialect) {
@@ -26,9 +30,11 @@ std::optional<size_t> GuessRecordStart(std::string_view text, const Dialect& dia
   for (int attempt = 0; attempt < kAttempts && dialect.quote != 0; ++attempt) {
     const size_t quote = text.substr(0, line_break + kLookAhead).find(dialect.quote, line_break);
     if (quote == std::string_view::npos || is_border(text[quote - 1])) break;
+    if (dialect.trims && text[quote - 1] == ' ') break;
     line_break = next_break(quote);
   }
-  if (line_break + 1 >= text.size()) return std::nullopt;
+  if (line_break + 2 >= text.size()) return std::nullopt;
+  if (text.substr(line_break, 3) == "\r\r\n") ++line_break;
   return line_break + (text.substr(line_break, 2) == "\r\n" ? 2 : 1);
 }
 
@@ -53,9 +59,11 @@ void IndexedText::Assign(std::string_view text) {
   Keep(text.size());
 }
 
-void IndexedText::EndFile() {
+bool IndexedText::EndFile() {
   ends_file_ = true;
-  if (end_ > begin_ && !IsLineBreak(bytes_[end_ - 1])) bytes_[end_++] = '\n';
+  if (end_ == begin_ || IsLineBreak(bytes_[end_ - 1])) return false;
+  bytes_[end_++] = '\n';
+  return true;
 }
 
 void IndexedText::Index(const Dialect& dialect, size_t skip) {
@@ -69,8 +77,10 @@ void IndexedText::Index(const Dialect& dialect, size_t skip) {
 void IndexedText::CutUnfinished() {
   const uint32_t* marks = Marks();
   size_t& count = summary_.marks;
-  // A last CR may be the first half of a CRLF.
-  if (count > 0 && !ends_file_ && marks[count] == end_ - 1 && bytes_[end_ - 1] == '\r') {
+  // The last CRs may be the start of a longer line end.
+  for (uint32_t at = end_ - 1;
+       count > 0 && !ends_file_ && at + 2 >= end_ && marks[count] == at && bytes_[at] == '\r';
+       --at) {
     --count;
     --summary_.line_breaks;
   }
@@ -79,6 +89,26 @@ void IndexedText::CutUnfinished() {
   }
   whole_end_ = marks[count] + 1;
   std::erase_if(summary_.faults, [&](uint32_t fault) { return fault >= whole_end_; });
+}
+
+void IndexedText::CutAt(uint32_t offset) {
+  const uint32_t* marks = Marks();
+  for (; summary_.marks > 0 && marks[summary_.marks] >= offset; --summary_.marks) {
+    summary_.line_breaks -= IsLineBreak(bytes_[marks[summary_.marks]]) ? 1 : 0;
+  }
+  whole_end_ = offset;
+  std::erase_if(summary_.faults, [&](uint32_t fault) { return fault >= whole_end_; });
+}
+
+size_t IndexedText::RecordBefore(size_t mark) const {
+  const uint32_t* marks = Marks();
+  --mark;
+  for (const std::string_view end : {"\r\n", "\r\r\n"}) {
+    if (mark == 0 || std::string_view(&bytes_[marks[mark]], end.size()) != end) break;
+    --mark;
+  }
+  while (mark > 0 && !IsLineBreak(bytes_[marks[mark]])) --mark;
+  return mark;
 }
 
 bool IndexedText::TryJoin(std::string_view lead, const Dialect& dialect) {
@@ -99,8 +129,19 @@ bool IndexedText::TryJoin(std::string_view lead, const Dialect& dialect) {
   summary_.has_quotes |= seam.has_quotes;
   summary_.has_escapes |= seam.has_escapes;
   summary_.faults.insert(summary_.faults.begin(), seam.faults.begin(), seam.faults.end());
+  summary_.comments.insert(summary_.comments.begin(), seam.comments.begin(), seam.comments.end());
   return true;
 }
+
+RecordWalker::RecordWalker(const IndexedText& text, const Dialect& dialect, size_t mark)
+    : text_(text),
+      separator_bytes_(dialect.separator.size()),
+      trims_(dialect.trims),
+      is_plain_(!trims_ && text.Summary().faults.empty() && text.Summary().comments.empty()),
+      next_start_(text.Marks()[mark] + 1),
+      marks_used_(mark),
+      faults_used_(CountBelow(text.Summary().faults, next_start_)),
+      comments_used_(CountBelow(text.Summary().comments, next_start_)) {}
 
 bool RecordWalker::Next() {
   const IndexSummary& summary = text_.Summary();
@@ -108,22 +149,46 @@ bool RecordWalker::Next() {
   const char* bytes = text_.Bytes();
   const uint32_t* marks = text_.Marks() + 1;
   bounds_.clear();
-  faulty_field_.reset();
-  uint32_t end = 0;
-  for (uint32_t start = next_start_;; start = end + separator_bytes_) {
-    end = marks[marks_used_++];
-    for (; faults_used_ < summary.faults.size() && summary.faults[faults_used_] < end;
-         ++faults_used_) {
-      if (!faulty_field_) faulty_field_ = FieldCount();
-    }
+  faulty_fields_.clear();
+  start_ = next_start_;
+  is_comment_ = false;
+  uint32_t mark = 0;
+  for (uint32_t next = start_;; next = mark + separator_bytes_) {
+    uint32_t start = next;
+    uint32_t end = mark = marks[marks_used_++];
+    if (!is_plain_) Tidy(start, end);
     bounds_.push_back(start - 1);
     bounds_.push_back(end);
-    if (IsLineBreak(bytes[end])) break;
+    if (IsLineBreak(bytes[mark])) break;
   }
-  next_start_ = end + 1;
-  if (bytes[end] == '\r' && marks_used_ < summary.marks && bytes[next_start_] == '\n') {
-    ++marks_used_;
-    ++next_start_;
+  const std::string_view ahead(bytes + mark, std::min<size_t>(3, summary.marks - marks_used_ + 1));
+  const uint32_t more = ahead.starts_with("\r\n") ? 1 : (ahead == "\r\r\n" ? 2 : 0);
+  marks_used_ += more;
+  next_start_ = mark + 1 + more;
+  return true;
+}
+
+// Takes a comment and spaces off the next field, and notes whether it is faulty.
+void RecordWalker::Tidy(uint32_t& start, uint32_t& end) {
+  const IndexSummary& summary = text_.Summary();
+  const bool has_comment =
+      comments_used_ < summary.comments.size() && summary.comments[comments_used_] < end;
+  if (has_comment) end = summary.comments[comments_used_++];
+  const size_t first_fault = faults_used_;
+  while (faults_used_ < summary.faults.size() && summary.faults[faults_used_] < end) ++faults_used_;
+  const bool has_fault = faults_used_ > first_fault;
+  if (!trims_ && !has_comment && !has_fault) return;
+
+  const std::string_view field = TrimSpaces({text_.Bytes() + start, end - start});
+  if (trims_ || field.empty()) start = field.data() - text_.Bytes();
+  end = field.data() + field.size() - text_.Bytes();
+  if (has_fault && summary.faults[first_fault] < end) faulty_fields_.push_back(FieldCount());
+  is_comment_ |= has_comment && field.empty() && bounds_.empty();
+}
+
+bool RecordWalker::IsEmptyRow() const {
+  for (size_t at = 0; at < bounds_.size(); at += 2) {
+    if (bounds_[at] + 1 != bounds_[at + 1]) return IsBlank();
   }
   return true;
 }

@@ -25,8 +25,9 @@ class IndexedText {
   void Keep(size_t size) { end_ = begin_ + static_cast<uint32_t>(size); }
   void Assign(std::string_view text);
 
-  // Says that the file ends here, which also ends an unfinished last line.
-  void EndFile();
+  // Says that the file ends here, which also ends an unfinished last line. Returns whether there
+  // was one.
+  bool EndFile();
 
   // Indexes from `skip` bytes into the text, taking that for the start of a record.
   void Index(const Dialect& dialect, size_t skip = 0);
@@ -34,6 +35,12 @@ class IndexedText {
   // Puts `lead` before the text, where it completes the skipped bytes to whole records, and so
   // shows that a record does start after them. Returns false, changing nothing, if it does not.
   bool TryJoin(std::string_view lead, const Dialect& dialect);
+
+  // Leaves out the records from the one that starts at `offset`.
+  void CutAt(uint32_t offset);
+
+  // A record lies between two of `Marks()`. Gives the index of the first, for that of the second.
+  size_t RecordBefore(size_t mark) const;
 
   std::string_view Text() const { return {bytes_.get() + begin_, end_ - begin_}; }
   std::string_view WholeRecords() const {
@@ -70,8 +77,8 @@ class IndexedText {
 // Steps through the records of an indexed text, whatever their lengths and line ends.
 class RecordWalker {
  public:
-  RecordWalker(const IndexedText& text, const Dialect& dialect)
-      : text_(text), separator_bytes_(dialect.separator.size()), next_start_(text.Marks()[0] + 1) {}
+  // Starts with the record that follows the mark of this index.
+  RecordWalker(const IndexedText& text, const Dialect& dialect, size_t mark = 0);
 
   bool Next();
 
@@ -82,21 +89,35 @@ class RecordWalker {
   // Two marks for each field, as `Fields` has them.
   const std::vector<uint32_t>& Bounds() const { return bounds_; }
 
-  uint32_t Start() const { return bounds_[0] + 1; }
+  uint32_t Start() const { return start_; }
   uint32_t End() const { return next_start_; }  // after the line end
   bool IsBlank() const { return FieldCount() == 1 && TrimSpaces(Field(0)).empty(); }
+  // Blank, or nothing but separators.
+  bool IsEmptyRow() const;
+  // A comment is not even a blank line.
+  bool IsComment() const { return is_comment_; }
 
-  // The first field that has text after its closing quote.
-  std::optional<size_t> FaultyField() const { return faulty_field_; }
+  // The fields that have text after a closing quote, other than spaces.
+  const std::vector<size_t>& FaultyFields() const { return faulty_fields_; }
+  std::optional<size_t> FaultyField() const {
+    return faulty_fields_.empty() ? std::nullopt : std::optional(faulty_fields_[0]);
+  }
 
  private:
+  void Tidy(uint32_t& start, uint32_t& end);
+
   const IndexedText& text_;
   size_t separator_bytes_;
+  bool trims_;
+  bool is_plain_;  // no field needs tidying
+  uint32_t start_ = 0;
   uint32_t next_start_;
-  size_t marks_used_ = 0;
-  size_t faults_used_ = 0;
+  size_t marks_used_;
+  size_t faults_used_;
+  size_t comments_used_;
   std::vector<uint32_t> bounds_;
-  std::optional<size_t> faulty_field_;
+  std::vector<size_t> faulty_fields_;
+  bool is_comment_ = false;
 };
 
 }  // namespace lakelet::csv

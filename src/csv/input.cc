@@ -36,6 +36,43 @@ std::string EncodingOf(std::string_view start) {
   }
 }
 
+// Text that someone else holds, as a file.
+class TextFile final : public storage::InputFile {
+ public:
+  TextFile(const std::string& path, std::string_view text) : path_(path), text_(text) {}
+
+  const std::string& Path() const override { return path_; }
+  storage::FileVersion Version() const override { return {.size = text_.size()}; }
+  void ReadAt(uint64_t offset, std::span<char> out) const override {
+    if (!out.empty()) text_.copy(out.data(), out.size(), offset);
+  }
+  void CheckUnchanged() const override {}
+
+ private:
+  const std::string& path_;
+  std::string_view text_;
+};
+
+// Counts the CRs, and the LFs that follow no CR, after the first byte. In blocks of a fixed size
+// the compiler uses vector instructions.
+uint64_t CountLineEnds(std::string_view text) {
+  constexpr size_t kBlock = 128;
+  const auto is_end = [bytes = text.data()](size_t at) {
+    return static_cast<uint8_t>(
+        static_cast<int>(bytes[at] == '\r') |
+        (static_cast<int>(bytes[at] == '\n') & static_cast<int>(bytes[at - 1] != '\r')));
+  };
+  uint64_t count = 0;
+  size_t at = 1;
+  for (; at + kBlock <= text.size(); at += kBlock) {
+    uint8_t in_block = 0;
+    for (size_t step = 0; step < kBlock; ++step) in_block += is_end(at + step);
+    count += in_block;
+  }
+  for (; at < text.size(); ++at) count += is_end(at);
+  return count;
+}
+
 }  // namespace
 
 class Input::StoredBytes final : public Stream {
@@ -63,8 +100,17 @@ class Input::StoredBytes final : public Stream {
 Input::Input(const Source& source, const Options& options)
     : path_(source.path),
       pipe_(source.pipe),
+      sheet_(source.sheet),
       file_(pipe_ ? nullptr : storage::LocalStorage().Open(path_)) {
   std::string start = Start(kSignatureBytes);
+  if (start == "PK\x03\x04") {
+    OpenWorkbook(options);
+    return;
+  }
+  sheet_ = nullptr;
+  if (!std::holds_alternative<std::monostate>(options.sheet) && !start.starts_with("\xD0\xCF")) {
+    throw Error(ErrorKind::kUsage, "'{}' is not a workbook, so it has no sheets", path_);
+  }
   if (!start.empty()) {
     const bool detect = options.compression == Compression::kDetect;
     compression_ = detect ? CompressionOf(start) : options.compression;
@@ -72,6 +118,29 @@ Input::Input(const Source& source, const Options& options)
   if (compression_ != Compression::kNone) start = Start(kSignatureBytes);
   encoding_ = EncodingOf(start);
   if (encoding_.empty() && !start.starts_with("\xEF\xBB\xBF")) encoding_ = options.encoding;
+}
+
+void Input::OpenWorkbook(const Options& options) {
+  if (options.separator.value_or(",") != "," || options.quote.value_or('"') != '"' ||
+      options.escape.value_or('"') != '"' || options.comment != 0 || !options.encoding.empty()) {
+    throw Error(
+        ErrorKind::kUsage,
+        "'{}' is a workbook, to which delim, quote, escape, comment and encoding do not apply",
+        path_);
+  }
+  if (!sheet_) {
+    // A zip archive is read from its end.
+    std::string piped;
+    for (size_t size = kPieceBytes; pipe_ && (piped = Start(size)).size() == size;) size *= 4;
+    const TextFile copy(path_, piped);
+    const storage::InputFile* file =
+        file_ ? file_.get() : static_cast<const storage::InputFile*>(&copy);
+    sheet_ = std::make_shared<workbook::Sheet>(
+        workbook::ReadSheet(*file, options.sheet, options.check_cancelled));
+    CheckUnchanged();
+  }
+  pipe_ = nullptr;
+  file_ = std::make_unique<TextFile>(path_, sheet_->text);
 }
 
 const storage::InputFile* Input::PlainFile() const {
@@ -98,23 +167,34 @@ std::string Input::Start(size_t size) const {
   return text;
 }
 
-uint64_t Input::LineAt(uint64_t offset) const {
-  const auto stream = OpenAt(0);
-  std::string piece(kPieceBytes, '\0');
-  uint64_t line = 1;
-  bool after_cr = false;
-  for (; offset > 0 && !piece.empty(); offset -= piece.size()) {
-    piece.resize(stream->Read(std::span(piece).first(std::min<uint64_t>(offset, piece.size()))));
-    if (!after_cr && piece.find('\r') == std::string::npos) {
-      line += std::ranges::count(piece, '\n');
-      continue;
+std::vector<uint64_t> Input::LinesAt(std::span<const uint64_t> offsets) const {
+  std::vector<uint64_t> lines;
+  if (sheet_) {
+    const std::vector<size_t>& starts = sheet_->row_starts;
+    for (const uint64_t offset : offsets) {
+      lines.push_back(
+          std::max<uint64_t>(1, std::ranges::upper_bound(starts, offset) - starts.begin()));
     }
-    for (const char byte : piece) {
-      line += byte == '\r' || (byte == '\n' && !after_cr) ? 1 : 0;
-      after_cr = byte == '\r';
-    }
+    return lines;
   }
-  return line;
+  if (offsets.empty()) return lines;
+  const auto stream = OpenAt(0);
+  std::string piece(1 + std::min<uint64_t>(kPieceBytes, offsets.back()),
+                    '\0');  // and a byte before
+  uint64_t line = 1;
+  uint64_t at = 0;
+  for (const uint64_t offset : offsets) {
+    while (at < offset) {
+      const size_t size = stream->Read(
+          std::span(piece).subspan(1, std::min<uint64_t>(offset - at, piece.size() - 1)));
+      if (size == 0) break;
+      line += CountLineEnds({piece.data(), size + 1});
+      piece[0] = piece[size];
+      at += size;
+    }
+    lines.push_back(line);
+  }
+  return lines;
 }
 
 void Input::CheckUnchanged() const {

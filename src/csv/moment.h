@@ -20,11 +20,13 @@ struct Moment {
   int64_t Timestamp() const { return (days * kMicrosPerDay) + micros; }
 };
 
-// Takes a year of four digits, parts joined by `-`, `/` or `.`, and an ISO 8601 time after a space
-// or a `T`. Gives nothing for a day that does not exist, or for a fraction finer than microseconds.
+// Takes a year of four digits, parts joined by `-`, `/` or `.`, and a time after a space or a `T`.
+// `kYearFirst` also takes dates that cannot be misread because they name the month in English, such
+// as `6 May 2024` and `May 6, 2024`. Gives nothing for a day that does not exist, or for a fraction
+// finer than microseconds.
 std::optional<Moment> ParseMoment(std::string_view text, DateOrder order);
 
-// `HH:MM[:SS[.F]]`, as microseconds.
+// `HH:MM[:SS[.F]]`, perhaps with AM or PM, as microseconds.
 std::optional<int64_t> ParseTimeOfDay(std::string_view text);
 
 }  // namespace lakelet::csv

@@ -10,12 +10,13 @@
 namespace lakelet::csv {
 
 RangeReader::RangeReader(const Input& input, Dialect dialect, uint64_t offset, size_t range_bytes,
-                         size_t max_record_bytes)
+                         size_t max_record_bytes, size_t ending_bytes)
     : input_(input),
       dialect_(std::move(dialect)),
       first_offset_(offset),
       range_bytes_(range_bytes),
       max_record_bytes_(max_record_bytes),
+      ending_bytes_(ending_bytes),
       stream_(input.PlainFile() != nullptr ? nullptr : input.OpenAt(offset)),
       unfinished_offset_(offset) {}
 
@@ -44,26 +45,32 @@ std::optional<RangeReader::Piece> RangeReader::Read(IndexedText& text) {
   if (const storage::InputFile* file = input_.PlainFile()) {
     piece.number = next_number_++;
     const uint64_t offset = first_offset_ + (piece.number * range_bytes_);
-    if (offset >= file->Size()) return std::nullopt;
-    size = std::min<uint64_t>(range_bytes_, file->Size() - offset);
-    piece.is_last = offset + size == file->Size();
+    if (offset + (piece.number > 0 ? ending_bytes_ : 0) >= file->Size()) return std::nullopt;
+    piece.is_last = file->Size() - offset <= range_bytes_ + ending_bytes_;
+    size = piece.is_last ? file->Size() - offset : range_bytes_;
     file->ReadAt(offset, text.Room(size));
   } else {
-    const std::span<char> room = text.Room(range_bytes_);
+    const std::span<char> room = text.Room(range_bytes_ + ending_bytes_);
     const std::scoped_lock lock(stream_mutex_);
     if (!stream_) return std::nullopt;
     piece.number = next_number_++;
-    size = stream_->Read(room);
-    piece.is_last = size < range_bytes_;
-    if (piece.is_last) stream_.reset();
+    size = read_ahead_.copy(room.data(), room.size());
+    size += stream_->Read(room.subspan(size));
+    piece.is_last = size < room.size();
+    if (piece.is_last) {
+      stream_.reset();
+    } else {
+      size = range_bytes_;
+      read_ahead_.assign(room.begin() + size, room.end());
+    }
   }
   text.Keep(size);
-  if (piece.is_last) text.EndFile();
+  piece.lacks_line_end = piece.is_last && text.EndFile();
   return piece;
 }
 
 RangeReader::Range RangeReader::Complete(const Piece& piece, bool guessed, IndexedText& text) {
-  const Range range{piece.number, unfinished_offset_};
+  const Range range{piece.number, unfinished_offset_, piece.is_last, piece.lacks_line_end};
   if (!guessed || !text.TryJoin(unfinished_, dialect_)) {
     unfinished_ += text.Text();
     // A record of many ranges is indexed again only each time it doubles, which keeps time linear.

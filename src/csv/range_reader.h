@@ -25,11 +25,14 @@ class RangeReader {
   struct Range {
     uint64_t number;  // from 0, in the order of the file
     uint64_t offset;  // in the file, of the indexed text
+    bool is_last = false;
+    bool lacks_line_end = false;  // the file does, and this is its last range
   };
 
-  // Reads `input`, which must outlive the reader, from the record at `offset`.
+  // Reads `input`, which must outlive the reader, from the record at `offset`. The last range has
+  // at least `ending_bytes`, unless it is the only one.
   RangeReader(const Input& input, Dialect dialect, uint64_t offset, size_t range_bytes,
-              size_t max_record_bytes);
+              size_t max_record_bytes, size_t ending_bytes = 0);
 
   // Fills and indexes `text`, which may then hold no record. Gives nothing at the end of the file.
   std::optional<Range> Next(IndexedText& text);
@@ -40,6 +43,7 @@ class RangeReader {
   struct Piece {
     uint64_t number;
     bool is_last;
+    bool lacks_line_end;
   };
 
   std::optional<Piece> Read(IndexedText& text);
@@ -53,10 +57,12 @@ class RangeReader {
   const uint64_t first_offset_;
   const size_t range_bytes_;
   const size_t max_record_bytes_;
+  const size_t ending_bytes_;
 
   std::atomic<uint64_t> next_number_ = 0;
   std::mutex stream_mutex_;
   std::unique_ptr<Stream> stream_;  // unless the file is plain; null once it has ended
+  std::string read_ahead_;
 
   std::mutex turn_mutex_;
   std::condition_variable turn_changed_;

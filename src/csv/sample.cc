@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "csv/ending.h"
 #include "csv/indexed_text.h"
 #include "csv/rows.h"
 
@@ -24,21 +25,25 @@ class Sampler {
     const size_t start_bytes =
         std::clamp(layout_.usual_record_bytes * kStartRecords, kStartBytes, kMostBytes);
     const uint64_t first = layout_.preamble.size();
-    sample_.is_whole_file = Read(first, start_bytes);
+    // Only a piece that has the whole ending may have any of it, since a note is no value.
+    const size_t ending_bytes = EndingBytes(options_);
+    sample_.is_whole_file = Read(first, start_bytes + ending_bytes);
+    if (!sample_.is_whole_file) text_.Keep(start_bytes);
     text_.Index(layout_.dialect);
-    Observe(true);
+    Observe(true, sample_.is_whole_file);
 
     // Where values hold line breaks, a window might lie wholly inside one, and take it for rows.
     const storage::InputFile* file = input_.PlainFile();
     if (sample_.is_whole_file || file == nullptr || layout_.has_quoted_line_breaks) return sample_;
     const size_t window_bytes = start_bytes / kWindows;
-    const uint64_t span = file->Size() - first - window_bytes + 1;
+    const uint64_t span = file->Size() - first - ending_bytes - window_bytes;
     for (size_t window = 1; window <= kWindows; ++window) {
-      Read(first + (span * window / kWindows), window_bytes);
-      if (const auto start = GuessRecordStart(text_.Text(), layout_.dialect)) {
-        text_.Index(layout_.dialect, *start);
-        Observe(false);
-      }
+      const bool is_last = Read(first + (span * window / kWindows),
+                                window_bytes + (window == kWindows ? ending_bytes + 1 : 0));
+      const auto start = GuessRecordStart(text_.Text(), layout_.dialect);
+      if (!start || *start > window_bytes) continue;
+      text_.Index(layout_.dialect, *start);
+      Observe(false, is_last);
     }
     return sample_;
   }
@@ -48,15 +53,19 @@ class Sampler {
   bool Read(uint64_t offset, size_t size) {
     const size_t count = input_.OpenAt(offset)->Read(text_.Room(size));
     text_.Keep(count);
-    if (count < size) text_.EndFile();
+    lacks_line_end_ = count < size && text_.EndFile();
     return count < size;
   }
 
   // Where the start was only guessed, anything odd may come of a wrong guess, and so spoils it all.
-  void Observe(bool start_is_sure) {
+  void Observe(bool start_is_sure, bool is_last) {
+    const size_t ending_lines =
+        is_last ? CutEnding(text_, lacks_line_end_, layout_, options_).lines : 0;
+    sample_.ending_lines = ending_lines;
     bool is_odd = false;
-    rows_.Split(text_, layout_.dialect, sample_.columns.size(), options_,
+    rows_.Split(text_, layout_, options_, lacks_line_end_ && ending_lines == 0,
                 [&](const Problem&) { is_odd = true; });
+    is_odd |= !rows_.Mended().Empty();
     if (!start_is_sure && (is_odd || HasStrayQuote())) return;
     for (size_t row = 0; row < rows_.Count(); row += kBatchRows) {
       for (size_t column = 0; column < sample_.columns.size(); ++column) {
@@ -69,6 +78,7 @@ class Sampler {
   }
 
   bool HasStrayQuote() const {
+    if (text_.Text().find(layout_.dialect.quote) == std::string_view::npos) return false;
     for (RecordWalker record(text_, layout_.dialect); record.Next();) {
       for (size_t field = 0; field < record.FieldCount(); ++field) {
         const std::string_view text = record.Field(field);
@@ -82,6 +92,7 @@ class Sampler {
   const Layout& layout_;
   const Options& options_;
   IndexedText text_;
+  bool lacks_line_end_ = false;
   Rows rows_;
   Sample sample_;
 };

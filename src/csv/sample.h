@@ -14,6 +14,7 @@ struct Sample {
   bool is_whole_file = false;
   uint64_t rows = 0;
   uint64_t bytes = 0;
+  size_t ending_lines = 0;  // under the table, if the sample got there
 };
 
 // Looks at the start of a file and, if it can be read in any order, at windows spread through it,

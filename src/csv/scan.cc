@@ -12,6 +12,14 @@ Scan::Scan(const Table& table, std::vector<size_t> sources, Notify notify)
   for (const size_t source : sources_) total_bytes_ += table.Sources()[source].version.size;
 }
 
+Scan::~Scan() {
+  try {
+    if (latest_) latest_->Report();
+  } catch (const std::exception&) {
+    // The file can no longer be read to number its lines, and the statement is over.
+  }
+}
+
 std::shared_ptr<FileScan> Scan::NextFile(const FileScan* done) {
   const std::scoped_lock lock(mutex_);
   const bool all_started = started_ == sources_.size();
@@ -46,8 +54,9 @@ bool Cursor::Next() {
     range_ = *range;
     first_row_ = 0;
     is_all_utf8_.reset();
-    rows_.Split(text_, GetDialect(), file_->GetLayout().names.size(), scan_.table_.GetOptions(),
+    rows_.Split(text_, file_->GetLayout(), scan_.table_.GetOptions(), range_.lacks_line_end,
                 [this](const Problem& problem) { Reject(problem); });
+    if (!rows_.Mended().Empty()) file_->AddMends(rows_.Mended(), range_.offset);
   }
   return true;
 }
@@ -74,7 +83,13 @@ void Cursor::Reject(size_t column, std::string_view field, std::string what,
 }
 
 void Cursor::Reject(const Problem& problem) const {
-  file_->Reject(range_.offset + (problem.field.data() - text_.Text().data()), problem);
+  const std::string_view text = text_.Text();
+  const size_t at = problem.field.data() - text.data();
+  file_->Reject(range_.offset + at, problem);
+  if (!scan_.on_rejection_) return;
+  const std::string_view line = text.substr(text.substr(0, at).find_last_of("\r\n") + 1);
+  scan_.on_rejection_({SourceIndex(), range_.offset + at, problem.column, problem.what,
+                       line.substr(0, line.find_first_of("\r\n"))});
 }
 
 std::vector<Evidence> GatherEvidence(const Table& table, size_t threads,

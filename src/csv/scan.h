@@ -16,12 +16,28 @@
 
 namespace lakelet::csv {
 
+// A row that `ignore_errors` left out.
+struct Rejection {
+  size_t source;
+  uint64_t offset;
+  size_t column;  // of the file
+  std::string reason;
+  std::string_view line;  // lasts as long as the call that it is passed to
+};
+
 // One pass over the files of a table, shared by any number of cursors.
 class Scan {
  public:
   // Reads the sources with the given indexes, ascending. `table` must outlive the scan. `notify`
   // hears of lines that are left out, from any thread.
   Scan(const Table& table, std::vector<size_t> sources, Notify notify);
+  Scan(const Scan&) = delete;
+  Scan& operator=(const Scan&) = delete;
+  // A scan that stopped early reports on the lines that it did read.
+  ~Scan();
+
+  // Call it before any cursor starts. `listener` is called from their threads.
+  void OnRejection(std::function<void(Rejection)> listener) { on_rejection_ = std::move(listener); }
 
   // From 0 to 1. Nothing if a source has no known size.
   std::optional<double> Progress() const;
@@ -35,6 +51,7 @@ class Scan {
   const Table& table_;
   const std::vector<size_t> sources_;
   const Notify notify_;
+  std::function<void(Rejection)> on_rejection_;
   mutable std::mutex mutex_;
   size_t started_ = 0;
   std::shared_ptr<FileScan> latest_;

@@ -1,15 +1,23 @@
 #include "csv/table.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "csv/doubts.h"
 #include "csv/sample.h"
 
 namespace lakelet::csv {
 namespace {
 
 constexpr size_t kSampledFiles = 8;
+
+std::string AboutColumn(const Column& column, std::string_view predicate) {
+  std::string name = column.name;
+  std::ranges::replace_if(name, IsLineBreak, ' ');
+  return fmt::format("the column \"{}\" {}", name, predicate);
+}
 
 }  // namespace
 
@@ -27,13 +35,15 @@ Table::Table(std::vector<Source> sources, Options options, size_t threads)
     return;
   }
   first_path_ = sources_[--first].path;
+  sources_[first].sheet = first_input->Sheet();
+  first_is_sheet_ = first_input->Sheet() != nullptr;
   AddColumns(first_layout_);
 
   // The sampled files are spread evenly from the first to the last. A union needs every header.
   const size_t files = sources_.size() - first;
   const size_t count = options_.union_by_name ? files : std::min(files, kSampledFiles);
   const size_t sample_every = (count + kSampledFiles - 1) / kSampledFiles;
-  const auto source_of = [&](size_t index) -> const Source& {
+  const auto source_of = [&](size_t index) -> Source& {
     return sources_[first + (index == 0 ? 0 : index * (files - 1) / (count - 1))];
   };
   std::vector<Layout> layouts(count);
@@ -44,8 +54,9 @@ Table::Table(std::vector<Source> sources, Options options, size_t threads)
     layouts[index] = index == 0 ? first_layout_ : LayoutOf(input);
     const bool has_news = options_.union_by_name && index > 0 && index <= kSampledFiles &&
                           layouts[index].names != first_layout_.names;
-    if (index % sample_every == 0 || has_news)
-      samples[index] = TakeSample(input, layouts[index], options_);
+    if (index % sample_every != 0 && !has_news) return;
+    samples[index] = TakeSample(input, layouts[index], options_);
+    source_of(index).sheet = input.Sheet();
   });
 
   if (options_.union_by_name) std::ranges::for_each(layouts, [&](auto& each) { AddColumns(each); });
@@ -64,11 +75,97 @@ Table::Table(std::vector<Source> sources, Options options, size_t threads)
     bytes += sample.bytes;
   }
   rows_per_byte_ = static_cast<double>(rows) / static_cast<double>(bytes);
+  first_ending_lines_ = samples[0].ending_lines;
+  NoteWriters(layouts);
+  CountVotes();
+}
+
+void Table::NoteWriters(const std::vector<Layout>& layouts) {
+  const Spelling& spelling = options_.spelling;
+  const std::string& separator = first_layout_.dialect.separator;
+  const auto differs = [&](const Layout& other) {
+    return !other.names.empty() && other.dialect.separator != separator;
+  };
+  // A sheet's numbers are written by us and its text by the user, and it has no separator.
+  const bool is_workbook =
+      std::ranges::any_of(sources_, [](const Source& each) { return each.sheet != nullptr; });
+  const bool has_our_points =
+      is_workbook && (sources_.size() > 1 || sources_[0].sheet->has_fractions);
+  fixed_conventions_ = {
+      .given_point = spelling.decimal_point,
+      .given_order = spelling.date_order,
+      .thousands_are_given = spelling.thousands.has_value(),
+      .comma_separated = is_workbook ? has_our_points : separator == ",",
+      .semicolon_separated = separator == ";",
+      .has_several_writers = has_our_points || std::ranges::any_of(layouts, differs),
+      .points_are_sure = has_our_points};
+}
+
+void Table::CountVotes() {
+  conventions_ = fixed_conventions_;
+  for (const Column& column : columns_) column.evidence.Vote(conventions_);
+}
+
+void Table::IgnoreType(size_t column) {
+  std::exchange(columns_[column].evidence, Evidence::ForText()).Vote(fixed_conventions_);
+}
+
+ColumnType Table::SpellingOf(size_t column) const {
+  const Evidence& evidence = columns_[column].evidence;
+  Conventions own{.given_point = conventions_.given_point};
+  evidence.Vote(own);
+  auto [type, doubt] = evidence.Judge(conventions_);
+  if (type.id == TypeId::kText) type.order = conventions_.Order().value_or(type.order);
+  std::optional<char> point = own.DecimalPoint();
+  // Among commas, other columns' decimal commas are too weak a sign to make thousands of 1.234.
+  if (!point && doubt != Doubt::kPointOrThousands && !conventions_.has_several_writers &&
+      !(conventions_.comma_separated && conventions_.has_decimal_commas)) {
+    point = conventions_.DecimalPoint();
+  }
+  type.point = point.value_or(type.point);
+  type.marks |= point ? kAllMarks : kClearMarks | kSpaceGroups;
+  return type;
+}
+
+std::optional<std::string> Table::DoubtAbout(size_t column) const {
+  const Column& each = columns_[column];
+  const auto doubt = DescribeDoubt(each.evidence, conventions_, each.look);
+  if (!doubt) return std::nullopt;
+  return AboutColumn(each, *doubt);
+}
+
+std::optional<std::string> Table::ExplainType(size_t column) const {
+  if (auto doubt = DoubtAbout(column)) return doubt;
+  const Column& each = columns_[column];
+  const auto spelling = DescribeSpelling(each.evidence, conventions_, each.look);
+  if (!spelling) return std::nullopt;
+  return AboutColumn(each, *spelling);
+}
+
+std::vector<std::string> Table::FirstNotices() const {
+  if (first_path_.empty()) return {fmt::format("'{}' is empty", sources_[0].path)};
+  std::vector<std::string> notices;
+  for (const std::string& notice : first_layout_.notices) {
+    notices.push_back(fmt::format("'{}': {}", first_path_, notice));
+  }
+  return notices;
+}
+
+bool Table::HasOpenConventions() const {
+  const auto count = [&](Doubt doubt) {
+    return std::ranges::count(columns_, doubt, [&](const Column& column) {
+      return column.evidence.Judge(conventions_).doubt;
+    });
+  };
+  return !settled_ && (count(Doubt::kDayOrMonth) > 1 || count(Doubt::kPointOrThousands) > 1);
 }
 
 void Table::AddColumns(const Layout& layout) {
-  for (const std::string& name : layout.names) {
-    if (column_by_name_.emplace(FoldCase(name), columns_.size()).second) columns_.push_back({name});
+  for (size_t place = 0; place < layout.names.size(); ++place) {
+    const std::string& name = layout.names[place];
+    if (!column_by_name_.emplace(FoldCase(name), columns_.size()).second) continue;
+    columns_.push_back({.name = name});
+    if (place < layout.looks.size()) columns_.back().look = layout.looks[place];
   }
 }
 
@@ -84,25 +181,28 @@ void Table::Settle(const std::vector<Evidence>& evidence) {
   for (size_t column = 0; column < columns_.size(); ++column) {
     columns_[column].evidence = evidence[column];
   }
+  CountVotes();
   settled_ = true;
 }
 
 Layout Table::LayoutOf(const Input& input) const {
   const Layout& first = first_layout_;
   // A file that starts as the first does is laid out as it is. A last CR could be half a CRLF.
-  if (first.has_header && first.preamble.ends_with('\n') &&
+  if (input.Path() == first_path_ && input.Start(first.preamble.size()) == first.preamble)
+    return first;
+  if (!input.Sheet() && !first_is_sheet_ && first.HasHeader() && first.preamble.ends_with('\n') &&
       input.Start(first.preamble.size()) == first.preamble) {
     return first;
   }
   Options options = options_;
-  options.header = first.has_header ? options.header : false;
-  if (!first.has_header && !first.names.empty()) {
+  options.header = first.HasHeader() ? options.header : false;
+  if (!first.HasHeader() && !first.names.empty()) {
     options.separator = first.dialect.separator;
+    options.least_columns = first.names.size();
     options.skip_lines = options.skip_lines.value_or(0);
   }
   Layout layout = DetectLayout(input, options);
-  layout.header_is_doubtful |= first.header_is_doubtful && input.Path() == first_path_;
-  if (first.has_header && !layout.has_header && !layout.names.empty()) {
+  if (first.HasHeader() && !layout.HasHeader() && !layout.names.empty()) {
     // Its first line may be names that look like values; if not, `Place` will say what is missing.
     options.header = true;
     layout = DetectLayout(input, options);

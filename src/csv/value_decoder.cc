@@ -30,8 +30,7 @@ ValueDecoder::ValueDecoder(ColumnType type, const Spelling& spelling)
                  Scale() < ScaledDigits(type) &&
                  std::ranges::none_of(spelling.null_texts,
                                       [&](const std::string& text) {
-                                        const auto number =
-                                            Numeral::Parse(text, spelling.decimal_point);
+                                        const auto number = Numeral::Parse(text, type.point);
                                         return number && number->IsFinite();
                                       })),
       has_null_words_(!std::ranges::all_of(spelling.null_texts, &std::string::empty)) {}
@@ -44,7 +43,7 @@ const RowList& ValueDecoder::DecodeScaled(const Fields& fields, const Dialect& d
     std::iota(doubts_.begin(), doubts_.end(), 0);
     return doubts_;
   }
-  const ScaledFormat format{Scale(), ScaledDigits(type_), spelling_.decimal_point};
+  const ScaledFormat format{Scale(), ScaledDigits(type_), type_.point};
   // In a file with quotes most numbers have none, so the first row speaks for the batch.
   const bool looks_quoted = fields.count > 0 && IsQuoted(fields[0], dialect);
   const Fields bare = looks_quoted ? views_.Bare(fields, dialect.quote) : fields;
@@ -102,7 +101,7 @@ const Gaps& ValueDecoder::Decode(const Fields& fields, const Dialect& dialect, d
     ScaledToDoubles(scaled.data(), fields.count, Scale(), values);
   }
   return DecodeDoubts(fields, dialect, values, [&](std::string_view text) {
-    const auto numeral = Numeral::Parse(text, spelling_.decimal_point);
+    const auto numeral = ParseNumber(text, type_, spelling_, plain_);
     return numeral ? numeral->ToDouble() : std::nullopt;
   });
 }
@@ -113,7 +112,7 @@ const Gaps& ValueDecoder::Decode(const Fields& fields, const Dialect& dialect, I
     std::copy_n(scaled.begin(), fields.count, values);
   }
   return DecodeDoubts(fields, dialect, values, [&](std::string_view text) {
-    const auto numeral = Numeral::Parse(text, spelling_.decimal_point);
+    const auto numeral = ParseNumber(text, type_, spelling_, plain_);
     return numeral ? numeral->ToDecimal(type_.digits, Scale()) : std::nullopt;
   });
 }

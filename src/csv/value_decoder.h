@@ -54,6 +54,7 @@ class ValueDecoder {
   RowList doubts_;
   Gaps gaps_;
   std::string scratch_;
+  std::string plain_;
 };
 
 }  // namespace lakelet::csv

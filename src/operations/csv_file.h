@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "engine/session.h"
 #include "operations/csv_options.h"
@@ -17,11 +18,14 @@ struct CsvLayout {
   std::string line_end;  // spelled out, as in \r\n
   int64_t skipped_lines = 0;
   bool has_header = false;
+  std::string sheet;  // of a workbook, in which the first four mean nothing
+  std::string call;   // the query that reads the file with nothing left to detect
 };
 
 struct CsvDescription {
   CsvLayout layout;
-  parquet::Schema schema;  // fields alone, with the types that Parquet would give them
+  parquet::Schema schema;          // fields alone, with the types that Parquet would give them
+  std::vector<std::string> notes;  // why it is read so
 };
 
 // Reads the whole file, so the types hold for every row.

@@ -55,6 +55,17 @@ std::string CsvOptions::Sql() const {
   return sql;
 }
 
+std::string CsvOptions::FormatOptions() const {
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : values_) {
+    if (value.starts_with('[') || value.starts_with('{')) {
+      throw Error(ErrorKind::kUsage, "A load takes one plain value for --csv {}", name);
+    }
+    pairs.push_back(fmt::format("{} = {}", engine::QuoteText(name), value));
+  }
+  return pairs.empty() ? "" : fmt::format(" FORMAT_OPTIONS ({})", fmt::join(pairs, ", "));
+}
+
 std::string MessageWithoutSql(const Error& error) {
   std::string message = error.what();
   message.resize(std::min(message.find("\n\nLINE "), message.size()));

@@ -24,6 +24,8 @@ class CsvOptions {
 
   // Arguments to follow the path, each after a comma.
   std::string Sql() const;
+  // The settings as `COPY INTO` takes them, after a space. Empty if there are none.
+  std::string FormatOptions() const;
 
  private:
   std::map<std::string, std::string> values_;  // in SQL

@@ -25,7 +25,8 @@ std::string ExtensionOf(std::string_view path) {
 bool IsDataFile(std::string_view name) {
   const std::string extension = ExtensionOf(name);
   return extension == ".parquet" || extension == ".parq" || extension == ".pq" ||
-         extension == ".csv" || extension == ".tsv";
+         extension == ".csv" || extension == ".tsv" ||
+         (extension == ".xlsx" && !name.starts_with("~$"));
 }
 
 // The engine may not name the file.
@@ -63,7 +64,8 @@ engine::Session& FileWorker::Session() {
 
 bool IsCsv(std::string_view path) {
   const std::string extension = ExtensionOf(path);
-  return extension == ".csv" || extension == ".tsv" || extension == ".txt";
+  return extension == ".csv" || extension == ".tsv" || extension == ".txt" ||
+         extension == ".xlsx" || extension == ".xlsm" || extension == ".xls";
 }
 
 bool IsJson(std::string_view path) {

@@ -52,13 +52,14 @@ class FileWorker {
   std::optional<engine::Session> session_;
 };
 
-// By its name: .csv, .tsv or .txt, with or without .gz or .zst. Any other is taken for Parquet.
+// Whether the CSV scanner reads it, by its name: .csv, .tsv or .txt, with or without .gz or .zst,
+// or a workbook. Any other is taken for Parquet.
 bool IsCsv(std::string_view path);
 
 // By its name: .json, .jsonl or .ndjson, with or without .gz or .zst.
 bool IsJson(std::string_view path);
 
-// A folder gives its files named .parquet, .parq, .pq, .csv or .tsv.
+// A folder gives its files named .parquet, .parq, .pq, .csv, .tsv or .xlsx.
 std::vector<storage::FoundFile> FindDataFiles(std::span<const std::string> patterns);
 
 // Calls `work(index, worker)` for each file, in parallel. Returns an error for each file, empty if

@@ -88,7 +88,9 @@ Cell LayoutCell(const CsvLayout& layout) {
                  {"escape", layout.escape},
                  {"line_end", layout.line_end},
                  {"skipped_lines", layout.skipped_lines},
-                 {"has_header", layout.has_header}});
+                 {"has_header", layout.has_header},
+                 {"sheet", UnlessEmpty(layout.sheet)},
+                 {"query", layout.call}});
 }
 
 Cell FindingCell(const contract::Finding& finding) {
@@ -115,7 +117,7 @@ std::vector<render::Column> InspectReport::Columns() const {
       {"notes", "VARCHAR[]"},
       {"csv",
        "STRUCT(separator VARCHAR, quote VARCHAR, escape VARCHAR, line_end VARCHAR, "
-       "skipped_lines BIGINT, has_header BOOLEAN)"}};
+       "skipped_lines BIGINT, has_header BOOLEAN, sheet VARCHAR, query VARCHAR)"}};
   if (options_.columns) columns.push_back({"column_details", std::string(kColumnsType)});
   if (options_.row_groups) {
     columns.push_back({"row_group_details",

@@ -97,11 +97,18 @@ Inspection InspectParquet(const parquet::Footer& footer, const InspectOptions& o
 Inspection InspectCsv(const std::string& path, FileWorker& worker) {
   const uint64_t bytes = worker.VersionOf(path).size;
   CsvDescription description = DescribeCsv(worker.Session(), path, worker.Csv());
-  const std::string count = "SELECT count(*) FROM " + ReadCall("read_csv", path, worker.Csv());
+  // Counting the values of each column checks that its text is UTF-8.
+  const std::string count =
+      "SELECT count(*), count(COLUMNS(*)) FROM " + ReadCall("read_csv", path, worker.Csv());
+  std::vector<std::string>& notes = description.notes;
+  notes.insert(notes.begin(),
+               description.layout.sheet.empty()
+                   ? "a CSV file has no footer, so its types and rows took a full read"
+                   : "a workbook's types and rows took a full read");
   return {.schema = std::make_shared<parquet::Schema>(std::move(description.schema)),
           .bytes = bytes,
           .rows = std::stoll(worker.Session().Execute(count).ReadAll().at(0).at(0).value_or("0")),
-          .notes = {"a CSV file has no footer, so its types and rows took a full read"},
+          .notes = std::move(notes),
           .csv = std::move(description.layout)};
 }
 

@@ -46,10 +46,11 @@ LoadSummary Load(engine::Session& session, const LoadRequest& request, const Fil
   CheckContract(paths, request, host);
   const engine::Result::TextRow figures =
       session
-          .Execute(fmt::format("COPY INTO {} FILEFORMAT = AUTO FILES = ({}) COPY_OPTIONS (force = "
-                               "{}, mergeSchema = {})",
-                               TableSql(request.table), fmt::join(quoted, ", "), request.force,
-                               request.merge_schema))
+          .Execute(
+              fmt::format("COPY INTO {} FILEFORMAT = AUTO FILES = ({}){} COPY_OPTIONS (force = "
+                          "{}, mergeSchema = {})",
+                          TableSql(request.table), fmt::join(quoted, ", "),
+                          host.csv.FormatOptions(), request.force, request.merge_schema))
           .ReadAll()
           .at(0);
   const auto figure = [&](size_t column) { return std::stoll(figures.at(column).value_or("0")); };

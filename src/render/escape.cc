@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "render/text_column.h"
@@ -24,6 +25,11 @@ bool HasCsvSyntax(std::string_view text, char separator) {
   return AnyByte(text, [separator](uint8_t byte) {
     return byte == static_cast<uint8_t>(separator) || byte == '"' || byte == '\n' || byte == '\r';
   });
+}
+
+// Without quotes, empty text would be NULL, and an apostrophe could be taken for a quote.
+bool StartsAmbiguously(std::string_view text) {
+  return text.empty() || text[0] == '\'';
 }
 
 bool IsControl(char32_t code) {
@@ -113,8 +119,7 @@ void AddJsonString(std::string_view text, TextColumn& out) {
 }
 
 void AddCsvField(std::string_view text, char separator, TextColumn& out) {
-  // Empty text is quoted, which tells it from NULL.
-  if (text.empty() || HasCsvSyntax(text, separator)) {
+  if (StartsAmbiguously(text) || HasCsvSyntax(text, separator)) {
     AddQuotedCsvField(text, out);
   } else {
     out.Add(text);
@@ -132,9 +137,28 @@ void AddQuotedCsvField(std::string_view text, TextColumn& out) {
   out.End(end);
 }
 
+void AddSpreadsheetText(std::string_view text, TextColumn& out) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  const auto starts_formula = [&](std::string_view sign) {
+    return text.substr(first).starts_with(sign);
+  };
+  // Some editions take the full-width signs too.
+  constexpr auto kSigns =
+      std::to_array<std::string_view>({"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
+  if (first != std::string_view::npos && std::ranges::any_of(kSigns, starts_formula)) {
+    AddQuotedCsvField(std::string("'").append(text), out);
+  } else {
+    AddQuotedCsvField(text, out);
+  }
+}
+
+bool HasOtherSeparator(std::string_view text) {
+  return AnyByte(text, [](uint8_t byte) { return byte == ';' || byte == '\t' || byte == '|'; });
+}
+
 bool NeedsCsvQuotes(const TextColumn& column, char separator) {
   for (size_t row = 0; row < column.Size(); ++row) {
-    if (column[row].empty() && !column.IsNull(row)) return true;
+    if (StartsAmbiguously(column[row]) && !column.IsNull(row)) return true;
   }
   return HasCsvSyntax(column.AllBytes(), separator);
 }

@@ -22,7 +22,12 @@ std::string JsonString(std::string_view text);
 void AddJsonString(std::string_view text, TextColumn& out);
 void AddCsvField(std::string_view text, char separator, TextColumn& out);
 void AddQuotedCsvField(std::string_view text, TextColumn& out);
+// In quotes, and after an apostrophe if a spreadsheet would otherwise run it as a formula.
+void AddSpreadsheetText(std::string_view text, TextColumn& out);
 void AddMarkdownCell(std::string_view text, TextColumn& out);
+
+// Whether a reader that has to detect the separator could take something in `text` for it.
+bool HasOtherSeparator(std::string_view text);
 
 // Whether `AddCsvField` would quote any value of the column that is not NULL.
 bool NeedsCsvQuotes(const TextColumn& column, char separator);

@@ -9,15 +9,29 @@
 namespace lakelet::render {
 namespace {
 
-RowLayout CsvLayout(const std::vector<Column>& columns) {
-  RowLayout layout{.format = Format::kCsv, .after_row = "\n"};
+// For a name, or a value that is alone on its line: the separator is detected from those.
+void AddTellingCsvField(std::string_view text, TextColumn& out) {
+  if (HasOtherSeparator(text)) {
+    AddQuotedCsvField(text, out);
+  } else {
+    AddCsvField(text, ',', out);
+  }
+}
+
+RowLayout CsvLayout(Format format, const std::vector<Column>& columns) {
+  // Without a byte order mark, Excel does not take a file for UTF-8.
+  const bool is_sheet = format == Format::kSpreadsheet;
+  RowLayout layout{.format = format,
+                   .head = is_sheet ? "\xEF\xBB\xBF" : "",
+                   .after_row = is_sheet ? "\r\n" : "\n"};
   TextColumn names;
   for (const Column& column : columns) {
     layout.before_cell.emplace_back(names.Size() == 0 ? "" : ",");
-    AddCsvField(column.name, ',', names);
+    layout.is_numeric.push_back(column.numeric);
+    (is_sheet ? AddSpreadsheetText : AddTellingCsvField)(column.name, names);
     layout.head.append(layout.before_cell.back()).append(names[names.Size() - 1]);
   }
-  layout.without_rows = layout.head += '\n';
+  layout.without_rows = layout.head += layout.after_row;
   return layout;
 }
 
@@ -54,7 +68,7 @@ RowLayout MarkdownLayout(const std::vector<Column>& columns) {
 }  // namespace
 
 RowLayout LayoutOf(Format format, const std::vector<Column>& columns) {
-  if (format == Format::kCsv) return CsvLayout(columns);
+  if (format == Format::kCsv || format == Format::kSpreadsheet) return CsvLayout(format, columns);
   if (format == Format::kMarkdown) return MarkdownLayout(columns);
   if (format == Format::kJsonLines) {
     return {.format = format, .before_cell = JsonKeys(columns), .after_row = "}\n"};
@@ -69,7 +83,7 @@ RowLayout LayoutOf(Format format, const std::vector<Column>& columns) {
 }
 
 RowEncoder::RowEncoder(const RowLayout& layout)
-    : format_(layout.format), columns_(layout.before_cell.size()) {
+    : format_(layout.format), is_numeric_(layout.is_numeric), columns_(layout.before_cell.size()) {
   for (const std::string& text : layout.before_cell) {
     glue_.Add(glue_.Size() == 0 ? layout.between_rows + text : text);
   }
@@ -85,7 +99,7 @@ void RowEncoder::Add(const Batch& batch) {
     TextColumn& column = columns_[index];
     column.Clear();
     batch.Text(index, json ? Notation::kJson : Notation::kPlain, column);
-    if (!json) Escape(column);
+    if (!json) Escape(index);
     size += column.AllBytes().size();
   }
 
@@ -100,15 +114,22 @@ void RowEncoder::Add(const Batch& batch) {
   text_.resize(size);
 }
 
-void RowEncoder::Escape(TextColumn& column) {
+void RowEncoder::Escape(size_t index) {
+  TextColumn& column = columns_[index];
   const bool csv = format_ == Format::kCsv;
-  if (csv && !NeedsCsvQuotes(column, ',')) return;
+  const bool is_telling = csv && columns_.size() == 1 && HasOtherSeparator(column.AllBytes());
+  if (csv && !is_telling && !NeedsCsvQuotes(column, ',')) return;
+  if (format_ == Format::kSpreadsheet && is_numeric_[index]) return;
   escaped_.Clear();
   for (size_t row = 0; row < column.Size(); ++row) {
     if (column.IsNull(row)) {
-      escaped_.AddNull(csv ? "" : "NULL");
+      escaped_.AddNull(format_ == Format::kMarkdown ? "NULL" : "");
+    } else if (is_telling) {
+      AddTellingCsvField(column[row], escaped_);
     } else if (csv) {
       AddCsvField(column[row], ',', escaped_);
+    } else if (format_ == Format::kSpreadsheet) {
+      AddSpreadsheetText(column[row], escaped_);
     } else {
       AddMarkdownCell(column[row], escaped_);
     }

@@ -20,7 +20,8 @@ struct RowLayout {
   std::vector<std::string> before_cell;
   std::string after_row;
   std::string tail;
-  std::string without_rows;  // all that is written for an empty result
+  std::string without_rows;      // all that is written for an empty result
+  std::vector<bool> is_numeric;  // for a spreadsheet, of each column
 };
 
 // For any format but the table.
@@ -39,9 +40,10 @@ class RowEncoder {
   void Clear() { text_.clear(); }
 
  private:
-  void Escape(TextColumn& column);
+  void Escape(size_t index);
 
   Format format_;
+  std::vector<bool> is_numeric_;
   TextColumn glue_;  // what comes before each cell, and after the last
   std::vector<TextColumn> columns_;
   TextColumn escaped_;

@@ -12,14 +12,15 @@
 
 namespace lakelet::render {
 
-enum class Format : uint8_t { kTable, kCsv, kJson, kJsonLines, kMarkdown };
+enum class Format : uint8_t { kTable, kCsv, kJson, kJsonLines, kMarkdown, kSpreadsheet };
 
-inline constexpr std::array<std::pair<std::string_view, Format>, 5> kFormatNames = {{
+inline constexpr std::array<std::pair<std::string_view, Format>, 6> kFormatNames = {{
     {"table", Format::kTable},
     {"csv", Format::kCsv},
     {"json", Format::kJson},
     {"jsonl", Format::kJsonLines},
     {"markdown", Format::kMarkdown},
+    {"spreadsheet", Format::kSpreadsheet},
 }};
 
 inline constexpr size_t kUnlimited = std::numeric_limits<size_t>::max();

@@ -142,6 +142,7 @@ def test_an_unknown_rule_is_no_pass(lakelet, column):
         (HEAD + "      - name: a\n        required: perhaps\n", "line 7: `required` must be true"),
         (HEAD + "      - {name: a, unique: true, unique: false}\n", "`unique` is given twice"),
         (HEAD + "      - logicalType: string\n", "line 6: a property has no `name`"),
+        ((HEAD + "      - required: true\n").replace("\n", "\r"), "line 6: a property has no"),
         (HEAD + "      - a\n", "must hold keys with values"),
         (HEAD + "      - &a {name: a, properties: [*a]}\n", "nest too deeply"),
         (HEAD + "      - name: a\n  - name: u\n", "--table: t, u"),

@@ -15,10 +15,10 @@ ROWS = b"".join(b"%d,row\n" % number for number in range(300_000))
 
 
 def test_a_late_bad_line_gives_no_partial_answer(lakelet, tmp_path):
-    (tmp_path / "a.csv").write_bytes(b"n,t\n" + ROWS + b"short\n" + ROWS)
+    (tmp_path / "a.csv").write_bytes(b"n,t\n" + ROWS + b"1,too,long\n" + ROWS)
     done = lakelet.run("sql", "SELECT t, count(*) FROM 'a.csv' GROUP BY t", status=1)
     assert done.stdout == ""
-    assert "'a.csv', line 300002, column 2" in done.stderr
+    assert "'a.csv', line 300002, column 3" in done.stderr
 
 
 def test_gzip_of_several_members(lakelet, tmp_path):

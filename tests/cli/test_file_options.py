@@ -14,7 +14,7 @@ def contract(lakelet):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_advice_of_an_error_can_be_followed(lakelet, command):
-    (lakelet.folder / "t.csv").write_text("a,b\n1,x\n2,y\n3\n4,z\n")
+    (lakelet.folder / "t.csv").write_text("a,b\n1,x\n2,y\n4,z\n3")
     failed = lakelet.run(*command, "t.csv", status=1)
     message = failed.stdout + failed.stderr
     assert "null_padding=true" in message and "--csv NAME=VALUE" in message

@@ -13,4 +13,7 @@ endfunction()
 
 find_package(simdutf REQUIRED)
 lakelet_fuzz_target(parquet_footer lakelet_parquet simdutf::simdutf)
+find_package(miniz REQUIRED)
+lakelet_fuzz_target(csv lakelet_csv)
+lakelet_fuzz_target(workbook lakelet_workbook miniz::miniz)
 lakelet_fuzz_target(contract lakelet_contract)

@@ -12,14 +12,14 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parents[1] / "build-fuzz"
-SHORT_RUNS = 30_000
+SHORT_RUNS = 30_000  # unless the `seeds.py` of a slow target has its own
 
 
-def write_seeds(target: str) -> Path:
+def write_seeds(target: str, seeds: list[bytes]) -> Path:
     """A `finding` from an earlier run stays in the folder, and so is tried again."""
     folder = BUILD / "seeds" / target
     folder.mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate(runpy.run_path(str(HERE / target / "seeds.py"))["seeds"]()):
+    for number, seed in enumerate(seeds):
         (folder / f"{number:04}").write_bytes(seed)
     return folder
 
@@ -32,12 +32,14 @@ def main() -> None:
     arguments = parser.parse_args()
     sys.path.append(str(HERE.parent / "support"))
 
-    seed, runs, seconds = 1, SHORT_RUNS, 600
+    seed, seconds = 1, 600
     if arguments.minutes:
-        seed, runs, seconds = random.getrandbits(32), sys.maxsize, arguments.minutes * 60
+        seed, seconds = random.getrandbits(32), arguments.minutes * 60
     seed = arguments.seed or seed
     for target in arguments.targets or sorted(p.parent.name for p in HERE.glob("*/target.cc")):
-        folder = write_seeds(target)
+        inputs = runpy.run_path(str(HERE / target / "seeds.py"))
+        folder = write_seeds(target, inputs["seeds"]())
+        runs = sys.maxsize if arguments.minutes else inputs.get("SHORT_RUNS", SHORT_RUNS)
         print(f"Fuzzing {target} with seed {seed}, from {folder}", flush=True)
         command = [BUILD / f"{target}_fuzz", str(seed), str(runs), str(seconds), folder]
         if subprocess.run(command, check=False).returncode != 0:

@@ -77,7 +77,7 @@ void AddInspect(Command program) {
        "lakelet inspect orders.parquet --contract > orders.yaml"});
   auto& arguments = command.Keep<Arguments>();
   operations::InspectOptions& options = arguments.options;
-  command.Add("FILE", arguments.files, "Parquet or CSV files, folders or globs").Required();
+  command.Add("FILE", arguments.files, "Parquet, CSV or Excel files, folders or globs").Required();
   const Option draft =
       command.Flag("--contract", arguments.contract, "Draft a contract for `lakelet check`");
   command

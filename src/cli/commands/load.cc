@@ -10,8 +10,9 @@
 namespace lakelet::cli {
 namespace {
 
-ExitStatus Run(Program& program, const operations::LoadRequest& request) {
-  const operations::LoadSummary done = Load(program.Session(), request, FileHostOf(program));
+ExitStatus Run(Program& program, const operations::LoadRequest& request,
+               const std::vector<std::string>& csv) {
+  const operations::LoadSummary done = Load(program.Session(), request, FileHostOf(program, csv));
   if (program.Options().format == render::Format::kTable) {
     WriteOutput(render::PrintableLine(fmt::format(
                     "Loaded {} from {} into {}; skipped {} loaded before",
@@ -35,7 +36,8 @@ void AddLoad(Command program) {
                          {"lakelet load 'landing/*.parquet' --into ./orders --contract orders.yaml",
                           "lakelet load day1.csv day2.csv --into sales.orders"});
   auto& request = command.Keep<operations::LoadRequest>();
-  command.Add("FILE", request.files, "Parquet, CSV or JSON files, folders or globs").Required();
+  command.Add("FILE", request.files, "Parquet, CSV, Excel or JSON files, folders or globs")
+      .Required();
   command.Add("--into", request.table, "A name in the catalog, or a path with a slash in it")
       .ValueName("TABLE")
       .Required();
@@ -52,7 +54,9 @@ void AddLoad(Command program) {
   command.Flag("--merge-schema", request.merge_schema,
                "Add new columns, and leave missing ones NULL");
   command.Flag("--force", request.force, "Load the files even if they were loaded before");
-  command.OnRun([&request](Program& running) { return Run(running, request); });
+  auto& csv = command.Keep<std::vector<std::string>>();
+  AddCsvOption(command, csv);
+  command.OnRun([&request, &csv](Program& running) { return Run(running, request, csv); });
 }
 
 }  // namespace lakelet::cli

@@ -126,7 +126,8 @@ class BlockIndexer {
       : text_(text), at_(begin), dialect_(dialect), marks_(marks) {}
 
   IndexSummary Run(uint32_t end) {
-    const uint32_t blocks_end = dialect_.separator.size() > 1 ? at_ : end - ((end - at_) % kBlock);
+    const bool by_bytes = dialect_.separator.size() > 1 || dialect_.comment != 0;
+    const uint32_t blocks_end = by_bytes ? at_ : end - ((end - at_) % kBlock);
     while (at_ < blocks_end) {
       if (state_ <= QuoteState::kUnquoted) IndexBlocks<false>(blocks_end);
       if (state_ != QuoteState::kEscaped) IndexBlocks<true>(blocks_end);

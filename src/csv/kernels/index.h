@@ -15,7 +15,8 @@ struct IndexSummary {
   bool has_quotes = false;
   bool has_escapes = false;
   bool ends_in_quotes = false;
-  std::vector<uint32_t> faults;  // offsets of text that follows a closing quote
+  std::vector<uint32_t> faults;    // offsets of text that follows a closing quote
+  std::vector<uint32_t> comments;  // where each starts
 };
 
 // Writes the marks of `text[begin, end)`, where `begin` starts a record. The text is padded, and

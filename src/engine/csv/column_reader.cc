@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "csv/wording.h"
 #include "engine/csv/sql_types.h"
 
 namespace lakelet::engine {
@@ -24,7 +25,9 @@ CsvColumnReader::CsvColumnReader(duckdb::ClientContext& context, const CsvRelati
       text_(column, spelling_, column_.is_never_null),
       decoder_(column_.decode_as, spelling_),
       evidence_(relation.IsGuess(column) ? relation.Table().Columns()[column].evidence
-                                         : csv::Evidence::ForText()) {}
+                                         : csv::Evidence::ForText()) {
+  relation.NoteRead(context, column);
+}
 
 std::optional<csv::Fields> CsvColumnReader::FieldsAt(const csv::Cursor& cursor) const {
   return column_.by_source.empty() ? cursor.Column(index_) : std::nullopt;
@@ -71,7 +74,8 @@ void CsvColumnReader::ReadFlat(csv::Cursor& cursor, const csv::Fields& fields,
 
 void CsvColumnReader::CheckStillText(const csv::Cursor& cursor, const csv::Fields& fields) {
   evidence_.Observe(fields, cursor.GetDialect(), spelling_);
-  if (!evidence_.IsSurelyText() && evidence_.Type().id != csv::TypeId::kText)
+  if (!evidence_.IsSurelyText() &&
+      evidence_.Type(relation_.Table().GetConventions()).id != csv::TypeId::kText)
     relation_.Contradict();
 }
 
@@ -138,12 +142,8 @@ void CsvColumnReader::Cast(csv::Cursor& cursor, const csv::Fields& fields, duckd
     }
     if (FlatVector::IsNull(text, row)) continue;
     written.push_back(row);
-    if (column_.type.IsNumeric() && spelling_.decimal_point == ',') {
-      // Swapped, so that a point that stands for thousands fails and is not misread.
-      std::string swapped = values[row].GetString();
-      for (char& byte : swapped)
-        byte = byte == ',' || byte == '.' ? static_cast<char>(',' + '.' - byte) : byte;
-      values[row] = duckdb::StringVector::AddString(text, swapped);
+    if (column_.type.IsNumeric()) {
+      values[row] = duckdb::StringVector::AddString(text, CastableNumber(values[row].GetString()));
     }
     if (CastWouldMisread({values[row].GetData(), values[row].GetSize()})) {
       FlatVector::SetNull(text, row, true);
@@ -158,6 +158,19 @@ void CsvColumnReader::Cast(csv::Cursor& cursor, const csv::Fields& fields, duckd
     if (!relation_.Options().csv.ignore_errors) Report(cursor, fields[row]);
     rejected_.push_back({row, fields[row]});
   }
+}
+
+std::string CsvColumnReader::CastableNumber(std::string text) const {
+  const csv::ColumnType& type = column_.decode_as;
+  std::string plain;
+  const csv::Marks marks =
+      csv::StripMarks(csv::TrimSpaces(text), type.point, spelling_.thousands, plain);
+  if (marks != 0 && (marks & ~type.marks) == 0) text = plain;
+  // Swapped, so that a point that is no decimal point fails and is not misread.
+  for (char& byte : text) {
+    if (type.point == ',' && (byte == ',' || byte == '.')) byte = byte == ',' ? '.' : ',';
+  }
+  return text;
 }
 
 // DuckDB would round 2.6 to an integer, drop the time of day from a date, and put 12/05/24 in the
@@ -183,17 +196,22 @@ bool CsvColumnReader::CastWouldMisread(std::string_view text) const {
 }
 
 void CsvColumnReader::Report(const csv::Cursor& cursor, std::string_view field) const {
-  constexpr size_t kShownBytes = 60;
-  const bool is_time = column_.decode_as.id >= csv::TypeId::kDate;
+  const char* advice =
+      "Declare another type, pass nullstr if it stands for NULL, or pass ignore_errors=true to "
+      "skip such lines";
+  if (column_.decode_as.id >= csv::TypeId::kDate) {
+    advice =
+        "Give its spelling with date_order, dateformat or timestampformat, declare another type, "
+        "or pass ignore_errors=true to skip such lines";
+  } else if (column_.type.IsNumeric() && field.find(',') != std::string_view::npos) {
+    advice =
+        "Give its spelling with decimal_separator or thousands, declare another type, or pass "
+        "ignore_errors=true to skip such lines";
+  }
   cursor.Reject(
       index_, field,
-      fmt::format("'{}{}' is not a value of type {}", field.substr(0, kShownBytes),
-                  field.size() > kShownBytes ? "..." : "", column_.type.ToString()),
-      is_time
-          ? "Give its spelling with dateformat or timestampformat, declare another type, or pass "
-            "ignore_errors=true to skip such lines"
-          : "Declare another type, pass nullstr if it stands for NULL, or pass "
-            "ignore_errors=true to skip such lines");
+      fmt::format("{} is not a value of type {}", csv::Excerpt(field), column_.type.ToString()),
+      advice);
 }
 
 }  // namespace lakelet::engine

@@ -48,6 +48,7 @@ class CsvColumnReader {
   void CastMisfits(csv::Cursor& cursor, const csv::Fields& fields, const csv::RowList& rows,
                    duckdb::Vector& out);
   void Cast(csv::Cursor& cursor, const csv::Fields& fields, duckdb::Vector& out);
+  std::string CastableNumber(std::string text) const;
   bool CastWouldMisread(std::string_view text) const;
 
   duckdb::ClientContext& context_;

@@ -75,6 +75,15 @@ duckdb::ErrorData CsvSession::RunUntilTypesHold(duckdb::ClientContext& context,
   duckdb::ErrorData error = attempt();
   while (error.HasError() && SettleAfter(context, error)) error = attempt();
   can_run_again_ = false;
+  for (const auto& [key, relation] : bound_) {
+    // A name or a type that is not as the user expects may be why the statement failed.
+    if (error.HasError() && error.Type() == ExceptionType::BINDER) {
+      for (const std::string& notice : relation->Table().FirstNotices())
+        SessionState::Of(context).Notify(notice);
+    }
+    if (!error.HasError() || MayComeOfAWrongType(error))
+      relation->TellDoubts(context, error.HasError());
+  }
   return error;
 }
 
@@ -117,10 +126,12 @@ std::shared_ptr<CsvRelation> CsvSession::Bind(duckdb::ClientContext& context,
   }
   if (!relation)
     relation = std::make_shared<CsvRelation>(context, std::move(sources), std::move(options));
-  if (relation->HasGuesses() && (!can_run_again_ || relation->Options().settle_first)) {
+  if (relation->HasGuesses() && (!can_run_again_ || relation->Options().settle_first ||
+                                 relation->Table().HasOpenConventions())) {
     relation->Settle(context);
   }
   if (relation->HasGuesses()) SessionState::Of(context).HoldResult();
+  if (!bound_.contains(key)) relation->BeginStatement();
   return bound_[key] = relation;
 }
 

@@ -7,12 +7,8 @@
 #include <duckdb/planner/expression_iterator.hpp>
 #include <duckdb/planner/operator/logical_get.hpp>
 
-#include <bitset>
-#include <deque>
-
-#include "engine/csv/column_reader.h"
 #include "engine/csv/csv_session.h"
-#include "engine/csv/scan_state.h"
+#include "engine/csv/row_reader.h"
 #include "engine/internal/errors.h"
 
 namespace lakelet::engine {
@@ -20,74 +16,6 @@ namespace {
 
 using duckdb::ClientContext;
 using duckdb::Value;
-
-static_assert(csv::kBatchRows == STANDARD_VECTOR_SIZE);
-
-class RowReader : public duckdb::LocalTableFunctionState {
- public:
-  RowReader(ClientContext& context, const CsvScanData& data, csv::Scan& scan,
-            const std::vector<duckdb::column_t>& ids)
-      : cursor_(scan, [&context] { CheckCancelled(context); }) {
-    const CsvRelation& relation = *data.relation;
-    for (const duckdb::column_t id : ids) {
-      std::optional<CsvColumnReader>& reader = readers_.emplace_back();
-      if (const auto column = data.ColumnOf(id)) reader.emplace(context, relation, *column);
-    }
-    // Which rows are left out must not depend on which columns a query uses.
-    for (size_t column = 0; column < relation.Columns().size(); ++column) {
-      if (relation.CanRejectRows(column) && std::ranges::find(ids, column) == ids.end()) {
-        readers_.emplace_back(std::in_place, context, relation, column);
-        unused_types_.push_back(relation.Columns()[column].type);
-      }
-    }
-    if (!unused_types_.empty()) unused_.Initialize(context, unused_types_);
-  }
-
-  void Next(duckdb::DataChunk& out) {
-    while (cursor_.Next()) {
-      unused_.Reset();
-      for (size_t i = 0; i < readers_.size(); ++i) {
-        const size_t used = out.ColumnCount();
-        duckdb::Vector& vector = i < used ? out.data[i] : unused_.data[i - used];
-        if (auto& reader = readers_[i]) {
-          reader->Read(cursor_, vector);
-        } else {
-          vector.Reference(Value(vector.GetType()), duckdb::count_t(cursor_.Count()));
-        }
-      }
-      out.SetChildCardinality(cursor_.Count());
-      DropRejectedRows(out);
-      if (out.size() > 0) return;
-      out.Reset();
-    }
-  }
-
-  uint64_t Order() const { return cursor_.Order(); }
-
- private:
-  void DropRejectedRows(duckdb::DataChunk& out) {
-    std::bitset<csv::kBatchRows> dropped;
-    for (const auto& reader : readers_) {
-      if (!reader) continue;
-      for (const auto& [row, field] : reader->RejectedRows()) {
-        if (!dropped[row]) reader->Report(cursor_, field);
-        dropped[row] = true;
-      }
-    }
-    if (dropped.none()) return;
-    duckdb::SelectionVector kept(out.size());
-    size_t count = 0;
-    for (size_t row = 0; row < out.size(); ++row) {
-      if (!dropped[row]) kept.set_index(count++, row);
-    }
-    out.Slice(kept, count);
-  }
-
-  csv::Cursor cursor_;
-  std::deque<std::optional<CsvColumnReader>> readers_;  // for the output, and then for `unused_`
-  duckdb::vector<duckdb::LogicalType> unused_types_;
-  duckdb::DataChunk unused_;
-};
 
 duckdb::unique_ptr<duckdb::FunctionData> Bind(ClientContext& context,
                                               duckdb::TableFunctionBindInput& input,
@@ -126,17 +54,17 @@ duckdb::unique_ptr<duckdb::FunctionData> BindCopy(ClientContext& context,
 duckdb::unique_ptr<duckdb::LocalTableFunctionState> StartThread(
     duckdb::ExecutionContext& context, duckdb::TableFunctionInitInput& input,
     duckdb::GlobalTableFunctionState* state) {
-  return duckdb::make_uniq<RowReader>(context.client, input.bind_data->Cast<CsvScanData>(),
-                                      state->Cast<CsvScanState>().scan, input.column_ids);
+  return duckdb::make_uniq<CsvRowReader>(context.client, input.bind_data->Cast<CsvScanData>(),
+                                         state->Cast<CsvScanState>().scan, input.column_ids);
 }
 
 void Next(ClientContext& /*context*/, duckdb::TableFunctionInput& input, duckdb::DataChunk& out) {
-  input.local_state->Cast<RowReader>().Next(out);
+  input.local_state->Cast<CsvRowReader>().Next(out);
 }
 
 duckdb::OperatorPartitionData Order(ClientContext& /*context*/,
                                     duckdb::TableFunctionGetPartitionInput& input) {
-  return duckdb::OperatorPartitionData(input.local_state->Cast<RowReader>().Order());
+  return duckdb::OperatorPartitionData(input.local_state->Cast<CsvRowReader>().Order());
 }
 
 duckdb::unique_ptr<duckdb::NodeStatistics> EstimateRows(ClientContext& /*context*/,

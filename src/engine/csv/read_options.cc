@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "csv/dialect.h"
-#include "csv/layout.h"
+#include "engine/csv/normalize_name.h"
 #include "engine/internal/session_state.h"
 
 namespace lakelet::engine {
@@ -186,6 +186,28 @@ void SetSampleSize(CsvReadOptions& options, const Argument& argument) {
   }
 }
 
+void SetThousands(CsvReadOptions& options, const Argument& argument) {
+  const std::string mark = argument.Text();
+  if (mark.find_first_of("0123456789+-\r\n") != std::string::npos)
+    argument.Refuse("a mark such as ','");
+  options.csv.spelling.thousands = mark;
+}
+
+void SetDateOrder(CsvReadOptions& options, const Argument& argument) {
+  const bool is_day_first = argument.OneOf({"dmy", "mdy"}) == "dmy";
+  options.csv.spelling.date_order =
+      is_day_first ? csv::DateOrder::kDayFirst : csv::DateOrder::kMonthFirst;
+}
+
+void SetSheet(CsvReadOptions& options, const Argument& argument) {
+  constexpr size_t kMostSheets = 1'000'000;
+  if (argument.Is(LogicalTypeId::VARCHAR)) {
+    options.csv.sheet = argument.Text();
+  } else {
+    options.csv.sheet = argument.Between(1, kMostSheets);
+  }
+}
+
 struct Option {
   std::vector<std::string> names;
   void (*set)(CsvReadOptions&, const Argument&);
@@ -201,6 +223,16 @@ const std::vector<Option>& AllOptions() {
       {{"escape"}, [](O& o, A a) { o.csv.escape = a.Character(); }},
       {{"header"}, [](O& o, A a) { o.csv.header = a.Boolean(); }},
       {{"skip"}, [](O& o, A a) { o.csv.skip_lines = a.Between(0, kGigabyte); }},
+      {{"header_rows"},
+       [](O& o, A a) { o.csv.header_lines = a.Between(1, limits::kCsvHeaderLines); }},
+      {{"skip_footer"},
+       [](O& o, A a) { o.csv.skip_footer = a.Between(0, limits::kCsvFooterLines); }},
+      {{"skip_empty_rows"}, [](O& o, A a) { o.csv.skip_empty_rows = a.Boolean(); }},
+      {{"comment"}, [](O& o, A a) { o.csv.comment = a.Character(); }},
+      {{"trim"}, [](O& o, A a) { o.csv.trim = a.Boolean(); }},
+      {{"sheet"}, SetSheet},
+      {{"normalize_names"},
+       [](O& o, A a) { o.csv.normalize_name = a.Boolean() ? NormalizeName : nullptr; }},
       {{"names", "column_names"}, [](O& o, A a) { o.csv.names = a.List(&Argument::Text); }},
       {{"columns"}, SetColumns},
       {{"types", "dtypes", "column_types"}, SetTypes},
@@ -213,9 +245,12 @@ const std::vector<Option>& AllOptions() {
       {{"force_not_null"}, [](O& o, A a) { o.never_null = a.List(&Argument::Text); }},
       {{"decimal_separator"},
        [](O& o, A a) { o.csv.spelling.decimal_point = a.OneOf({".", ","})[0]; }},
+      {{"thousands"}, SetThousands},
+      {{"date_order"}, SetDateOrder},
       {{"dateformat", "date_format"}, SetDateFormat},
       {{"timestampformat", "timestamp_format"}, SetTimestampFormat},
       {{"null_padding"}, [](O& o, A a) { o.csv.null_padding = a.Boolean(); }},
+      {{"strict_mode"}, [](O& o, A a) { o.csv.strict = a.Boolean(); }},
       {{"ignore_errors"}, [](O& o, A a) { o.csv.ignore_errors = a.Boolean(); }},
       {{"union_by_name"}, [](O& o, A a) { o.csv.union_by_name = a.Boolean(); }},
       {{"filename"}, SetFilename},
@@ -234,6 +269,12 @@ const std::vector<Option>& AllOptions() {
 }
 
 const Option& FindOption(const std::string& name) {
+  if (name == "store_rejects" || name.starts_with("rejects_")) {
+    throw Error(ErrorKind::kUnsupported,
+                "Lakelet has no CSV option named {}. Pass ignore_errors=true, and list what it "
+                "leaves out with csv_rejects(FILE)",
+                name);
+  }
   std::vector<std::string> known;
   for (const Option& option : AllOptions()) {
     if (std::ranges::find(option.names, name) != option.names.end()) return option;
@@ -244,12 +285,32 @@ const Option& FindOption(const std::string& name) {
               fmt::join(known, ", "));
 }
 
+void ReconcileNumbers(csv::Spelling& spelling) {
+  if (spelling.thousands != "." && spelling.thousands != ",") return;
+  const char point = spelling.thousands == "." ? ',' : '.';
+  if (spelling.decimal_point.value_or(point) != point) {
+    throw Error(ErrorKind::kUsage, "The CSV options thousands and decimal_separator must differ");
+  }
+  spelling.decimal_point = point;
+}
+
 void Reconcile(CsvReadOptions& options, const std::map<std::string, std::string>& given) {
   if (given.contains("columns") && (given.contains("names") || given.contains("types"))) {
     throw Error(ErrorKind::kUsage, "The CSV option columns gives names and types: pass it alone");
   }
   csv::Options& csv = options.csv;
+  if (csv.header_lines) {
+    if (csv.header == false)
+      throw Error(ErrorKind::kUsage, "The CSV option header_rows needs a header");
+    csv.header = true;
+  }
+  ReconcileNumbers(csv.spelling);
   if (!options.auto_detect) {
+    csv.quote = csv.quote.value_or('"');
+    csv.trim = csv.trim.value_or(false);
+    csv.header_lines = csv.header_lines.value_or(1);
+    csv.skip_footer = csv.skip_footer.value_or(0);
+    csv.skip_empty_rows = csv.skip_empty_rows.value_or(false);
     csv.separator = csv.separator.value_or(",");
     csv.header = csv.header.value_or(false);
     csv.skip_lines = csv.skip_lines.value_or(0);
@@ -259,6 +320,10 @@ void Reconcile(CsvReadOptions& options, const std::map<std::string, std::string>
   if (csv.escape == '\0') csv.escape = quote;
   if (csv.separator && csv.separator->find(quote) != std::string::npos) {
     throw Error(ErrorKind::kUsage, "The CSV options delim and quote must differ");
+  }
+  if (csv.comment != 0 &&
+      (csv.comment == quote || csv.separator.value_or("").find(csv.comment) != std::string::npos)) {
+    throw Error(ErrorKind::kUsage, "The CSV option comment must differ from delim and quote");
   }
   if (!options.hive_types.empty()) {
     if (options.hive_partitioning == false) {
@@ -284,6 +349,9 @@ CsvReadOptions CsvReadOptions::Parse(duckdb::ClientContext& context,
     option.set(options, Argument(context, name, value));
   }
   Reconcile(options, given);
+  options.csv.check_cancelled = [&session = SessionState::Of(context)] {
+    session.ThrowIfInterrupted();
+  };
   return options;
 }
 

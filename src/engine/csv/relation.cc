@@ -85,7 +85,7 @@ void CsvRelation::DeclareTypes() {
     CsvColumn& column = columns_[index];
     column.is_declared = column.type.id() != duckdb::LogicalTypeId::INVALID;
     if (!column.is_declared) continue;
-    column.decode_as = DecodingOf(column.type, table_.Columns()[index].evidence.Type());
+    column.decode_as = DecodingOf(column.type, table_.SpellingOf(index));
     table_.IgnoreType(index);
   }
 }
@@ -95,7 +95,7 @@ bool CsvRelation::AdoptEvidence() {
   for (size_t index = 0; index < table_.Columns().size(); ++index) {
     CsvColumn& column = columns_[index];
     if (column.is_declared) continue;
-    column.decode_as = table_.Columns()[index].evidence.Type();
+    column.decode_as = table_.TypeOf(index);
     const duckdb::LogicalType before = std::exchange(column.type, SqlTypeOf(column.decode_as));
     changed |= before != column.type;
   }
@@ -127,6 +127,39 @@ bool CsvRelation::Settle(duckdb::ClientContext& context) {
                                     [&] { session.ThrowIfInterrupted(); }));
   contradicted_ = false;
   return AdoptEvidence();
+}
+
+void CsvRelation::BeginStatement() {
+  const std::scoped_lock lock(doubts_mutex_);
+  read_guesses_.clear();
+  told_.clear();
+}
+
+void CsvRelation::NoteRead(duckdb::ClientContext& context, size_t column) const {
+  const std::scoped_lock lock(doubts_mutex_);
+  if (IsGuess(column)) {
+    read_guesses_.insert(column);
+  } else if (column < table_.Columns().size()) {
+    TellDoubt(context, column);
+  }
+}
+
+void CsvRelation::TellDoubts(duckdb::ClientContext& context, bool of_every_column) const {
+  const std::scoped_lock lock(doubts_mutex_);
+  for (size_t column = 0; column < table_.Columns().size(); ++column) {
+    if (of_every_column || read_guesses_.contains(column)) TellDoubt(context, column);
+  }
+}
+
+void CsvRelation::TellDoubt(duckdb::ClientContext& context, size_t column) const {
+  constexpr size_t kMostTold = 5;
+  if (told_.size() > kMostTold) return;
+  const std::optional<std::string> doubt = table_.DoubtAbout(column);
+  if (!doubt || !told_.insert(column).second) return;
+  const std::vector<csv::Source>& sources = table_.Sources();
+  SessionState::Of(context).Notify(fmt::format(
+      "'{}'{}: {}", sources[0].path, sources.size() > 1 ? " and the files with it" : "",
+      told_.size() > kMostTold ? "more columns are doubtful. lakelet inspect lists them" : *doubt));
 }
 
 void CsvRelation::Contradict() const {

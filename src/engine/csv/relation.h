@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,6 +48,12 @@ class CsvRelation {
   // Reads every row, so that no type is a guess. Returns whether any changed.
   bool Settle(duckdb::ClientContext& context);
 
+  // The user hears of a doubt about a column's type when the column is read. While the type is a
+  // guess, that waits for `TellDoubts`, since the scan may settle it.
+  void BeginStatement();
+  void NoteRead(duckdb::ClientContext& context, size_t column) const;
+  void TellDoubts(duckdb::ClientContext& context, bool of_every_column) const;
+
   // Ends the statement, because a guess is wrong or cannot be checked by the scan.
   [[noreturn]] void Contradict() const;
   bool WasContradicted() const { return contradicted_; }
@@ -54,12 +62,17 @@ class CsvRelation {
   void DeclareTypes();
   void AddPathColumns(duckdb::ClientContext& context);
   bool AdoptEvidence();
+  void TellDoubt(duckdb::ClientContext& context, size_t column) const;
   CsvColumn* Find(const std::string& name);
 
   CsvReadOptions options_;
   csv::Table table_;
   std::vector<CsvColumn> columns_;
   mutable std::atomic<bool> contradicted_ = false;
+
+  mutable std::mutex doubts_mutex_;
+  mutable std::set<size_t> read_guesses_;  // these two are for the present statement
+  mutable std::set<size_t> told_;
 };
 
 // Throws if the statement has been cancelled.

@@ -35,18 +35,17 @@ LogicalType SqlTypeOf(const csv::ColumnType& type) {
 }
 
 csv::ColumnType DecodingOf(const LogicalType& declared, const csv::ColumnType& sampled) {
-  if (declared.id() == LogicalTypeId::DECIMAL) {
-    return {.id = TypeId::kDecimal,
-            .scale = duckdb::DecimalType::GetScale(declared),
-            .digits = duckdb::DecimalType::GetWidth(declared)};
-  }
+  csv::ColumnType type{.order = sampled.order, .point = sampled.point, .marks = sampled.marks};
   for (const auto& [id, sql] : kPlainTypes) {
-    if (sql != declared.id()) continue;
-    const auto scale = sampled.id == TypeId::kDouble ? sampled.scale : 0;
-    return {
-        .id = id, .scale = id == TypeId::kDouble ? scale : std::nullopt, .order = sampled.order};
+    if (sql == declared.id()) type.id = id;
   }
-  return {};
+  if (type.id == TypeId::kDouble) type.scale = sampled.id == TypeId::kDouble ? sampled.scale : 0;
+  if (declared.id() == LogicalTypeId::DECIMAL) {
+    type.id = TypeId::kDecimal;
+    type.scale = duckdb::DecimalType::GetScale(declared);
+    type.digits = duckdb::DecimalType::GetWidth(declared);
+  }
+  return type;
 }
 
 }  // namespace lakelet::engine

@@ -139,7 +139,9 @@ class Loader {
     std::filesystem::path name = delta::Lower(path);
     if (name.extension() == ".gz" || name.extension() == ".zst") name = name.stem();
     const std::string extension = name.extension();
-    if (extension == ".csv" || extension == ".tsv" || extension == ".txt") return "csv";
+    if (extension == ".csv" || extension == ".tsv" || extension == ".txt" ||
+        extension.starts_with(".xls"))
+      return "csv";
     return extension == ".json" || extension == ".jsonl" || extension == ".ndjson" ? "json"
                                                                                    : "parquet";
   }
@@ -185,9 +187,11 @@ class Loader {
       const auto known = std::ranges::find_if(kReaderOptions, [&name = name](const auto& each) {
         return delta::SameName(each.first, name);
       });
-      if (known == kReaderOptions.end())
+      if (known == kReaderOptions.end() && format != "csv")
         throw Error(ErrorKind::kUnsupported, "The format option '{}' is not supported", name);
-      arguments.push_back(Named(known->second, Constant(value)));
+      // The CSV scanner takes its own options too, and refuses any other.
+      arguments.push_back(
+          Named(known == kReaderOptions.end() ? name.c_str() : known->second, Constant(value)));
     }
     if (format == "csv" && !text_columns.empty())
       arguments.push_back(Named("types", Constant(Value::STRUCT(std::move(text_columns)))));

@@ -57,6 +57,7 @@ std::optional<Records> ReadByBytes(std::string text, const Dialect& dialect) {
       }
       if (IsLineBreak(text[at])) break;
     }
+    if (text.compare(at, 3, "\r\r\n") == 0) ++at;
     at += text.compare(at, 2, "\r\n") == 0 ? 2 : 1;
     records.push_back(is_faulty ? Record{kFault} : record);
   }
@@ -121,9 +122,9 @@ TEST_F(RangeReaderTest, ReadsRfc4180) {
 
 TEST_F(RangeReaderTest, QuotesAndLineEndsSlideAcrossEveryBlockAndRangeBorder) {
   const std::vector<std::string> hazards = {
-      "\"a,b\"", "\"a\"\"b\"",     "\"\"",   "\"\"\"\"", "\"a\nb\"",
-      "\"\n\"",  "\"\r\n,\"",      "a\r\nb", "a\rb",     "12\" pan",
-      "\"a\"b",  "\"a\"\r\n\"b\"", "\n\n",   "\"open",   "\"a\n1,2\n3,4\nb\""};
+      "\"a,b\"",        "\"a\"\"b\"", "\"\"",   "\"\"\"\"",          "\"a\nb\"", "\"\n\"",
+      "\"\r\n,\"",      "a\r\nb",     "a\rb",   "a\r\r\nb",          "12\" pan", "\"a\"b",
+      "\"a\"\r\n\"b\"", "\n\n",       "\"open", "\"a\n1,2\n3,4\nb\""};
   ForEachTarget([&] {
     for (const std::string& hazard : hazards) {
       for (size_t lead = 0; lead < 140 && !HasFailure(); ++lead) {

@@ -1,0 +1,71 @@
+#include "workbook/contents.h"
+
+#include <filesystem>
+#include <map>
+
+namespace lakelet::workbook {
+namespace {
+
+struct Relationship {
+  std::string type;  // the last word of its address, which the format's two editions share
+  std::string part;
+};
+
+// What a part points to, by id. The empty name stands for the package itself.
+std::map<std::string, Relationship> RelationshipsOf(const Package& package,
+                                                    const std::filesystem::path& source) {
+  const std::filesystem::path folder = source.parent_path();
+  const std::string list = folder / "_rels" / (source.filename().string() + ".rels");
+  std::map<std::string, Relationship> found;
+  if (!package.Has(list)) return found;
+  package.ForEachElement(list, [&](std::string_view name, const Attributes& attributes) {
+    if (name != "Relationship") return;
+    const std::string_view type = attributes["Type"];
+    found[std::string(attributes["Id"])] = {
+        std::string(type.substr(type.rfind('/') + 1)),
+        (folder / attributes["Target"]).lexically_normal().relative_path()};
+  });
+  return found;
+}
+
+std::string PartOfType(const std::map<std::string, Relationship>& relationships,
+                       std::string_view type) {
+  for (const auto& [id, each] : relationships) {
+    if (each.type == type) return each.part;
+  }
+  return "";
+}
+
+}  // namespace
+
+Contents Contents::Of(const Package& package) {
+  const std::string main = PartOfType(RelationshipsOf(package, ""), "officeDocument");
+  if (main.ends_with(".bin") || package.Has("content.xml")) {
+    throw Error(ErrorKind::kUnsupported, "'{}' is an {} file. Save it as .xlsx or CSV",
+                package.Path(), main.empty() ? "OpenDocument" : ".xlsb");
+  }
+  if (main.empty()) {
+    throw Error(ErrorKind::kInvalidData, "'{}' is a zip archive, not a table. Unpack it first",
+                package.Path());
+  }
+  const auto relationships = RelationshipsOf(package, main);
+  Contents contents{.strings_part = PartOfType(relationships, "sharedStrings"),
+                    .styles_part = PartOfType(relationships, "styles")};
+  package.ForEachElement(main, [&](std::string_view name, const Attributes& attributes) {
+    if (name == "workbookPr") {
+      contents.counts_from_1904 |=
+          attributes["date1904"] == "1" || attributes["date1904"] == "true";
+    }
+    if (name != "sheet") return;
+    const auto found = relationships.find(std::string(attributes["id"]));
+    if (found == relationships.end() || found->second.type != "worksheet") return;
+    contents.sheets.push_back({std::string(attributes["name"]), found->second.part,
+                               attributes["state"].ends_with("idden")});
+  });
+  if (contents.sheets.empty()) {
+    throw Error(ErrorKind::kInvalidData, "'{}' has no worksheet", package.Path());
+  }
+  return contents;
+}
+
+}  // namespace lakelet::workbook

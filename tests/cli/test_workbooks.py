@@ -1,0 +1,186 @@
+"""Excel workbooks, as two independent libraries write them, and as no sound writer does."""
+
+import json
+import zipfile
+from datetime import date, datetime, time, timedelta
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+NAMES = ["id", "who", "price", "ok", "day", "stamp", "clock", "zip"]
+ROWS = [
+    [1, 'Lee, "Bo"\nJr', 1.1, True, date(2024, 5, 6), datetime(2024, 5, 6), time(18, 30), "02134"],
+    [2, "é😀", None, False, date(1999, 1, 2), datetime(2024, 5, 7, 8, 5, 1), time(0, 1), "10001"],
+]
+TYPES = ["BIGINT", "VARCHAR", "DOUBLE", "BOOLEAN", "DATE", "TIMESTAMP", "TIME", "VARCHAR"]
+SHOWN = [
+    (1, 'Lee, "Bo"\nJr', 1.1, True, "2024-05-06", "2024-05-06 00:00:00", "18:30:00", "02134"),
+    (2, "é😀", None, False, "1999-01-02", "2024-05-07 08:05:01", "00:01:00", "10001"),
+]
+FORMATS = {date: "dd/mm/yyyy", datetime: "m/d/yy h:mm", time: "h:mm AM/PM"}
+
+
+def with_openpyxl(path, rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(path)
+
+
+def with_xlsxwriter(path, rows, **options):
+    with xlsxwriter.Workbook(path, options) as book:
+        sheet = book.add_worksheet()
+        formats = {kind: book.add_format({"num_format": code}) for kind, code in FORMATS.items()}
+        for number, row in enumerate(rows):
+            for column, value in enumerate(row):
+                sheet.write(number, column, value, formats.get(type(value)))
+
+
+def rewrite(path, part, change):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts[part] = change(parts[part])
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        with_openpyxl,
+        with_xlsxwriter,
+        lambda path, rows: with_xlsxwriter(path, rows, constant_memory=True),
+        lambda path, rows: with_xlsxwriter(path, rows, date_1904=True),
+    ],
+    ids=["openpyxl", "xlsxwriter", "inline strings", "1904"],
+)
+def test_values_keep_their_types(lakelet, tmp_path, write):
+    write(tmp_path / "a.xlsx", [NAMES, *ROWS])
+    assert [row[:2] for row in lakelet.rows("DESCRIBE FROM 'a.xlsx'")] == list(
+        zip(NAMES, TYPES, strict=True)
+    )
+    assert lakelet.rows("FROM 'a.xlsx'") == SHOWN
+
+
+def test_titles_notes_and_empty_rows_follow_the_rules_of_csv(lakelet, tmp_path):
+    rows = [
+        ["Sales\nreport"],
+        [],
+        ["item", "qty"],
+        ["tea", 3],
+        [],
+        ["jam", 4],
+        [],
+        ["Source: till"],
+    ]
+    with_openpyxl(tmp_path / "a.xlsx", [[None, *row] for row in rows])
+    done = lakelet.run("sql", "FROM 'a.xlsx'", "--format", "csv")
+    assert done.stdout == "item,qty\ntea,3\njam,4\n"
+    for told in ["lines 1 to 2 above", "in line 5", "lines 7 to 8 under"]:
+        assert told in done.stderr
+    (report,) = lakelet.json("inspect", "a.xlsx")
+    assert (report["rows"], report["csv"]["sheet"]) == (2, "Sheet")
+    assert lakelet.rows(report["csv"]["query"]) == [("tea", 3), ("jam", 4)]
+
+
+def test_formats_and_formulas(lakelet, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["zip", "share", "days", "took", "early", "sum", "error", "rich"])
+        for column, (value, code) in enumerate(
+            [
+                (2134, "00000"),
+                (0.125, "0%"),
+                (3.5, '[Red]0.0 "days"'),
+                (timedelta(hours=30), "[h]:mm"),
+                (59, "yyyy-mm-dd"),
+            ]
+        ):
+            sheet.write(1, column, value, book.add_format({"num_format": code}))
+        sheet.write_formula(1, 5, "=1+2", None, 3)
+        sheet.write_formula(1, 6, "=1/0", None, "#DIV/0!")
+        sheet.write_rich_string(1, 7, "a", book.add_format({"bold": True}), "b")
+        sheet.write_column(0, 8, ["escapes", "a\r_x0041_"])
+    assert lakelet.rows("FROM 'a.xlsx'") == [
+        ("02134", 0.125, 3.5, "30:00:00", "1900-02-28", 3, "#DIV/0!", "ab", "a\r_x0041_")
+    ]
+
+
+def test_a_fraction_stays_one_beside_text_with_decimal_commas(lakelet, tmp_path):
+    with_openpyxl(tmp_path / "a.xlsx", [["a", "b"], [1.234, "2,5"]])
+    assert lakelet.rows("FROM 'a.xlsx'") == [(1.234, 2.5)]
+    with_openpyxl(tmp_path / "a.xlsx", [["a", "b"], ["1.234", "1.002,5"]])
+    assert lakelet.rows("FROM 'a.xlsx'") == [(1234, 1002.5)]
+
+
+def test_a_formula_that_was_never_calculated_is_reported(lakelet, tmp_path):
+    with_openpyxl(tmp_path / "a.xlsx", [["a", "b"], [1, "=A2*2"]])
+    done = lakelet.run("sql", "FROM 'a.xlsx'", "--format", "json")
+    assert json.loads(done.stdout) == [{"a": 1, "b": None}]
+    assert "no saved result" in done.stderr
+
+
+def test_choosing_a_sheet(lakelet, tmp_path):
+    book = openpyxl.Workbook()
+    for name in ["Hidden", "May", "2024"]:
+        book.create_sheet(name).append(["name"])
+        book[name].append([f"in {name}"])
+    book["Hidden"].sheet_state = "hidden"
+    book.save(tmp_path / "a.xlsx")
+    done = lakelet.run("sql", "FROM 'a.xlsx'", "--format", "csv")
+    assert done.stdout == "name\nin May\n"
+    assert "read the sheet 'May', of 'Sheet', 'Hidden', 'May', '2024'" in done.stderr
+    assert "read the sheet 'May'" in lakelet.error("SELECT other FROM 'a.xlsx'")
+    for choice, name in [("'hidden'", "Hidden"), ("3", "May"), ("'2024'", "2024")]:
+        assert lakelet.rows(f"FROM read_xlsx('a.xlsx', sheet={choice})") == [(f"in {name}",)]
+    assert "no sheet 'June'. Its sheets" in lakelet.error("FROM read_xlsx('a.xlsx', sheet='June')")
+    lakelet.run("load", "a.xlsx", "--into", "./t", "--csv", "sheet=2024")
+    assert lakelet.rows("FROM delta.`./t`") == [("in 2024",)]
+
+
+def test_several_workbooks_and_a_pipe(lakelet, tmp_path):
+    with_openpyxl(tmp_path / "a.xlsx", [["item", "qty"], *[["tea", n] for n in range(20_000)]])
+    with_xlsxwriter(tmp_path / "b.xlsx", [["QTY", "Item"], [0.5, "jam"]])
+    assert lakelet.rows("SELECT count(item), sum(qty) FROM '*.xlsx'") == [(20_001, 199_990_000.5)]
+    piped = (tmp_path / "b.xlsx").read_bytes()
+    assert lakelet.rows("FROM read_xlsx('/dev/stdin')", stdin=piped) == [(0.5, "jam")]
+
+
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "told"),
+    [
+        (SHEET, lambda xml: xml[: len(xml) // 2], "not a sound workbook"),
+        (SHEET, lambda xml: xml.replace(b'<row r="2"', b'<row r="1"'), "out of order"),
+        (SHEET, lambda xml: xml.replace(b'r="B2"', b'r="ZZZ2"'), "outside the grid"),
+        (SHEET, lambda xml: xml.replace(b"<v>0</v>", b"<v>99</v>"), "missing text"),
+        (SHEET, lambda xml: xml.replace(b"<worksheet", b"<!DOCTYPE a><worksheet"), "document type"),
+        (
+            SHEET,
+            lambda xml: xml.replace(b'<row r="2"', b'<row r="999999"').replace(b"B2", b"XFD2"),
+            "Save the sheet as CSV",
+        ),
+        ("_rels/.rels", lambda _: b"<Relationships/>", "zip archive"),
+    ],
+)
+def test_a_damaged_workbook_is_refused(lakelet, tmp_path, part, change, told):
+    with_xlsxwriter(tmp_path / "a.xlsx", [["a", "b"], [1, 2]])
+    rewrite(tmp_path / "a.xlsx", part, change)
+    message = lakelet.error("FROM 'a.xlsx'")
+    assert "'a.xlsx'" in message
+    assert told in message
+
+
+def test_other_files_and_options_are_refused(lakelet, tmp_path):
+    with_openpyxl(tmp_path / "a.xlsx", [["a"], [1]])
+    (tmp_path / "cut.xlsx").write_bytes((tmp_path / "a.xlsx").read_bytes()[:-30])
+    (tmp_path / "old.xls").write_bytes(bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600))
+    (tmp_path / "a.csv").write_text("a\n1\n")
+    assert "cut off" in lakelet.error("FROM 'cut.xlsx'")
+    assert "Save it as .xlsx" in lakelet.error("FROM 'old.xls'")
+    for call, told in [("'a.xlsx', delim=';'", "do not apply"), ("'a.csv', sheet=1", "no sheets")]:
+        assert told in lakelet.run("sql", f"FROM read_csv({call})", status=2).stderr
