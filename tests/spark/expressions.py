@@ -218,64 +218,14 @@ KINDS = {
 KINDS = {name: kinds.split() for names, kinds in KINDS.items() for name in names.split()}
 
 # Random, the clock, the machine, Databricks' own, and syntax that statements.sql covers.
-SKIPPED = set(
-    [
-        "rand",
-        "random",
-        "randn",
-        "randstr",
-        "uniform",
-        "uuid",
-        "shuffle",
-        "now",
-        "current_timestamp",
-        "current_date",
-        "curdate",
-        "localtimestamp",
-        "getdate",
-        "current_user",
-        "session_user",
-        "user",
-        "current_catalog",
-        "monotonically_increasing_id",
-        "aes_encrypt",
-        "iff",
-        "charindex",
-        "schema_of_json_agg",
-        "case",
-        "extract",
-        "between",
-        "percentile_cont",
-        "percentile_disc",
-        "window_time",
-        "assert_true",
-        "raise_error",
-    ]
+SKIPPED = re.findall(
+    r"\w+",
+    """rand random randn randstr uniform uuid shuffle now current_timestamp current_date curdate
+    localtimestamp getdate current_user session_user user current_catalog
+    monotonically_increasing_id aes_encrypt iff charindex schema_of_json_agg case extract
+    between percentile_cont percentile_disc window_time assert_true raise_error""",
 )
-INFIX = {
-    *[
-        "+",
-        "-",
-        "*",
-        "/",
-        "%",
-        "div",
-        "&",
-        "|",
-        "^",
-        "<<",
-        ">>",
-        ">>>",
-        "=",
-        "<",
-        "<=",
-        ">",
-        ">=",
-        "<=>",
-        "and",
-        "or",
-    ]
-}
+INFIX = re.findall(r"\S+", "+ - * / % div & | ^ << >> >>> = < <= > >= <=> and or")
 CASTS = pool(
     "BOOLEAN ¦ TINYINT ¦ INT ¦ BIGINT ¦ FLOAT ¦ DOUBLE ¦ DECIMAL ¦ DECIMAL(5,2) ¦ DECIMAL(38,18) ¦ "
     "STRING ¦ STRING ¦ BINARY ¦ DATE ¦ TIMESTAMP ¦ TIMESTAMP_NTZ ¦ INTERVAL YEAR TO MONTH ¦ "

@@ -183,6 +183,7 @@ Datum Mode(Row& row) {
     if (end - start > most) best = values[start];
     most = std::max(most, end - start);
   }
+  if (!best.IsNull() && row.result.IsFloating()) return best.Real() + 0.0;  // no negative zero
   return best;
 }
 
@@ -353,8 +354,10 @@ constexpr std::array kFunctions = {
     Aggregate("regr_intercept", kOfPairs,
               "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, "
               "duckdb.regr_intercept($double($1), $double($2)))"),
-    // Spark has the two cases without a variance the other way round.
-    Aggregate("regr_r2", kOfPairs, "duckdb.regr_r2($double($2), $double($1))"),
+    // Of the two cases without a variance, Spark looks at y first.
+    Aggregate("regr_r2", kOfPairs,
+              "if(duckdb.regr_syy($double($1), $double($2)) = 0, 1D, "
+              "duckdb.regr_r2($double($1), $double($2)))"),
     Aggregate("median", "numeric", "$percentile(duckdb.list($1), 0.5, false)"),
     Aggregate("percentile", "numeric, any", "$percentile(duckdb.list($1), $2, false)")
         .Shown("percentile($*, 1)"),

@@ -57,6 +57,7 @@ int64_t Position(const Row& row) {
 // An array and a new element for it, which comes last. Decimals are not made wider.
 Term WithElement(Call& call) {
   const Type old = call.TypeOf(0).Child(0);
+  if (old == kVoid && call[0]->value && call[0]->value->IsNull()) call.Mismatch();
   const Type added = call.arguments.back()->type;
   const std::optional<Type> type = CommonType(old, added, false);
   if (!type || (type == kDecimal && type != old && type != added) ||

@@ -183,7 +183,8 @@ constexpr std::array kFunctions = {
         [](Call& call) { return Constant(call.context.Keep(call.TypeOf(0).Name()), kString); }),
     Composed(
         "collation", "string -> string",
-        [](Call&) { return Constant(std::string_view("SYSTEM.BUILTIN.UTF8_BINARY"), kString); }),
+        [](Call&) { return Constant(std::string_view("SYSTEM.BUILTIN.UTF8_BINARY"), kString); })
+        .With(kNoCasts),
     Macro("current_catalog", "-> string", "$session('catalog')"),
     Macro("current_schema current_database", "-> string", "$session('schema')")
         .Shown("current_schema()"),
@@ -191,8 +192,9 @@ constexpr std::array kFunctions = {
     // A column of a UNION, in its common type with another.
     Composed("$widen", "any, string",
              [](Call& call) {
+               const Type wanted = ParseType(call.Fixed(1).Text());
                const std::optional<Type> type =
-                   CommonType(ParseType(call.Fixed(1).Text()), call.TypeOf(0));
+                   call.TypeOf(0) == kString ? wanted : CommonType(wanted, call.TypeOf(0));
                if (!type) call.Mismatch();
                return CastTerm(call[0], *type, call.context);
              }),

@@ -8,6 +8,14 @@
 // What is done with a call before any type is known.
 namespace lakelet::spark {
 
+struct Function;
+
+// The row that a call means. Its named arguments are put in their places, and defaults are added.
+const Function& Complete(Node& call);
+
+// struct(a, t.b, 1 AS c, 2) has the fields a, b, c and col4.
+Node NamedStruct(const Node& call);
+
 // The traits of the function that a node calls, or none.
 unsigned TraitsOf(const Node& node);
 

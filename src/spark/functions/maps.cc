@@ -128,7 +128,8 @@ constexpr std::array kFunctions = {
     Scalar("element_at $try_element_at", "map, any", Lookup).Planned(LookupType),
     Scalar("map_contains_key", "map, any -> boolean",
            [](Row& row) -> Datum { return Entry(row[0], row[1]) != nullptr; })
-        .Planned([](Call& call) { return WithKey(call, kBoolean); }),
+        .Planned([](Call& call) { return WithKey(call, kBoolean); })
+        .With(kTypedNulls),
     Scalar("map_keys", "map", [](Row& row) { return Projected(row, 0); }).Planned([](Call& call) {
       return call.Run(Type::Array(call.TypeOf(0).Child(0)));
     }),

@@ -64,8 +64,8 @@ Term RoundedType(Call& call) {
   const Type& type = call.TypeOf(0);
   const auto scale =
       static_cast<int>(std::clamp<int64_t>(call.Fixed(1).Long(), -kMaxPrecision, kMaxPrecision));
-  if (call.Fixed(1).IsNull() && !call.name.ends_with("round"))
-    Fail("NON_FOLDABLE_ARGUMENT", "The scale cannot be NULL");
+  if ((call.Fixed(1).IsNull() || call.TypeOf(1) != kInt) && !call.name.ends_with("round"))
+    Fail("NON_FOLDABLE_ARGUMENT", "The scale must be an INT, and not NULL");
   if (type != kDecimal) return call.Run(type);
   const int whole = std::max(type.precision - type.scale, -scale) + 1;
   const int kept = std::clamp<int>(scale, 0, type.scale);
@@ -308,13 +308,15 @@ constexpr std::array kFunctions = {
     Composed("ceil", "numeric", ToWhole<Rounding::kCeiling>).Shown(kInCapitals),
     Composed("ceiling", "numeric", ToWhole<Rounding::kCeiling>),
     Composed("floor", "numeric", ToWhole<Rounding::kFloor>).Shown(kInCapitals),
-    Scalar("ceil ceiling", "exact, int", Rounded<Rounding::kCeiling>).Planned(RoundedType),
-    Scalar("floor", "exact, int", Rounded<Rounding::kFloor>).Planned(RoundedType),
+    Scalar("ceil ceiling", "exact, integral", Rounded<Rounding::kCeiling>).Planned(RoundedType),
+    Scalar("floor", "exact, integral", Rounded<Rounding::kFloor>).Planned(RoundedType),
     Scalar("bin", "bigint -> string", [](Row& row) { return row.Keep(InBase(row.Long(0), 2)); }),
     Scalar("conv", "string, int, int -> string", Conv),
     Scalar("width_bucket", "double, double, double, bigint -> bigint", WidthBucket),
-    Scalar("width_bucket", "months, months, months, bigint -> bigint", WidthBucket),
-    Scalar("width_bucket", "micros, micros, micros, bigint -> bigint", WidthBucket),
+    Scalar("width_bucket", "months, months, months, bigint -> bigint", WidthBucket)
+        .With(kTypedNulls),
+    Scalar("width_bucket", "micros, micros, micros, bigint -> bigint", WidthBucket)
+        .With(kTypedNulls),
     Scalar("rand random", "integral? -> double",
            [](Row& row) -> Datum { return RandomFraction(row, 0); })
         .With(kRandom)

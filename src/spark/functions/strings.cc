@@ -359,6 +359,7 @@ constexpr std::array kFunctions = {
            "str:string, upperChar:string='X', lowerChar:string='x', digitChar:string='n', "
            "otherChar:string=NULL -> string",
            Mask)
+        .With(kNoCasts)
         .Planned(OfSingleCharacters)
         .With(kSeesNulls),
     Scalar("luhn_check", "string -> boolean", LuhnCheck),

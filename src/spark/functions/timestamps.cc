@@ -28,7 +28,8 @@ Datum Parsed(Row& row) {
 Term ToTime(Call& call) {
   const Type& from = call.TypeOf(0);
   const bool numeric = from.IsNumeric() && call.result == kTimestamp && call.Count() == 1;
-  if (from.IsNested()) call.Mismatch();
+  if (from.IsNested() || (from.IsNumeric() && !numeric && call.result == kTimestamp))
+    call.Mismatch();
   if (!from.IsDatetime() && !numeric) call.Convert(0, kString);
   const CastMode mode = (call.Traits() & kTry) != 0 ? CastMode::kTry : CastMode::kStrict;
   if (call.Count() == 1 || call.TypeOf(0) != kString)
