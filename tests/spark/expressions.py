@@ -33,9 +33,10 @@ VALUES = {
         "'日本語' ¦ 'a😀b' ¦ 'aaa' ¦ '12' ¦ 'a\\tb\\n' ¦ 'it''s \"x\"'"
     ),
     "convertible": pool(
-        "'1' ¦ ' -12 ' ¦ '+7' ¦ '2.7' ¦ '1e3' ¦ '1d' ¦ '.5' ¦ '300' ¦ 'NaN' ¦ '-inf' ¦ 'yes' ¦ 'F' ¦ "
-        "'2024' ¦ '2024-2-9' ¦ '2023-02-29' ¦ '2024-03-10 02:30' ¦ '2024-01-31T23:59:59.1234567Z' ¦ "
-        "'2024-11-03 01:30:00 Europe/Paris' ¦ '2024-01-01 10:00:00+5:30' ¦ '20240101' ¦ '1-2' ¦ "
+        "'1' ¦ ' -12 ' ¦ '+7' ¦ '2.7' ¦ '1e3' ¦ '1d' ¦ '.5' ¦ '300' ¦ 'NaN' ¦ '-inf' ¦ "
+        "'yes' ¦ 'F' ¦ '2024' ¦ '2024-2-9' ¦ '2023-02-29' ¦ '2024-03-10 02:30' ¦ "
+        "'2024-01-31T23:59:59.1234567Z' ¦ '2024-11-03 01:30:00 Europe/Paris' ¦ "
+        "'2024-01-01 10:00:00+5:30' ¦ '20240101' ¦ '1-2' ¦ "
         "'1 02:03:04' ¦ '' ¦ 'x'"
     ),
     "binary": pool("x'' ¦ x'00' ¦ x'616263' ¦ x'C3A9' ¦ x'0102030405'"),
@@ -80,7 +81,8 @@ VALUES = {
     "lambda3": pool("(k, x, y) -> coalesce(x, y)"),
     "pattern": pool(
         "'yyyy-MM-dd' ¦ 'yyyyMMdd' ¦ 'd/M/yy' ¦ 'yyyy-MM-dd HH:mm:ss' ¦ 'MMM d, yyyy h:mm a' ¦ "
-        "\"yyyy-MM-dd'T'HH:mm:ss[.SSS]XXX\" ¦ 'EEEE D Q MMMM' ¦ 'kk KK SSSSSS Z x O' ¦ 'YYYY' ¦ 'yyyy-MM'"
+        "\"yyyy-MM-dd'T'HH:mm:ss[.SSS]XXX\" ¦ 'EEEE D Q MMMM' ¦ 'kk KK SSSSSS Z x O' ¦ "
+        "'YYYY' ¦ 'yyyy-MM'"
     ),
     "dated": pool(
         "'2024-02-29' ¦ '2023-02-29' ¦ '20240131' ¦ '1/2/24' ¦ '2024-03-10 02:30:00' ¦ '2024-2' ¦ "
@@ -94,14 +96,14 @@ VALUES = {
     ),
     "keyword": pool("YEAR ¦ QUARTER ¦ MONTH ¦ WEEK ¦ DAY ¦ HOUR ¦ MINUTE ¦ MILLISECOND"),
     "regex": pool(
-        r"'' ¦ ',' ¦ 'a*' ¦ '(a)(b)?' ¦ '\\s+' ¦ '(\\w)(?=b)' ¦ '^(.)' ¦ '(.)$' ¦ '([^a-c&&[^ ]])' ¦ "
-        r"'(\\p{L}+)' ¦ '\\b' ¦ '(?i)(HELLO)' ¦ '(' ¦ '|'"
+        r"'' ¦ ',' ¦ 'a*' ¦ '(a)(b)?' ¦ '\\s+' ¦ '(\\w)(?=b)' ¦ '^(.)' ¦ '(.)$' ¦ "
+        r"'([^a-c&&[^ ]])' ¦ '(\\p{L}+)' ¦ '\\b' ¦ '(?i)(HELLO)' ¦ '(' ¦ '|'"
     ),
     "replacement": pool(r"'' ¦ '-' ¦ '<$0>' ¦ '$1$1' ¦ '\\$'"),
     "like": pool(r"'%' ¦ 'a%' ¦ '_' ¦ '%B%' ¦ 'a_b' ¦ 'a\\_' ¦ '___' ¦ '%\\%'"),
     "json": pool(
-        r"""'{"a":1,"b":{"c":[1.10,"x",null]}}' ¦ '{"a": "é\\n", "b": [ 1, 2 ]}' ¦ '[{"a":1},{"a":2.5}]' ¦
-        '{"a":null}' ¦ '{"a":' ¦ '' ¦ '[]' ¦ '1' ¦ "{'a':true}" """
+        r"""'{"a":1,"b":{"c":[1.10,"x",null]}}' ¦ '{"a": "é\\n", "b": [ 1, 2 ]}' ¦
+        '[{"a":1},{"a":2.5}]' ¦ '{"a":null}' ¦ '{"a":' ¦ '' ¦ '[]' ¦ '1' ¦ "{'a':true}" """
     ),
     "path": pool(
         "'$' ¦ '$.a' ¦ '$.b' ¦ '$.b.c[0]' ¦ '$.b[1]' ¦ '$[*].a' ¦ '$.b.c[*]' ¦ \"$['a']\" ¦ 'a'"
@@ -117,7 +119,8 @@ VALUES = {
     "printf": pool("'%s' ¦ '%5d|' ¦ '%-6s|' ¦ '%08.2f' ¦ '%,d %%' ¦ '%x' ¦ '%e' ¦ '%1$s %1$s'"),
     "charset": pool("'utf-8' ¦ 'UTF-16' ¦ 'us-ascii' ¦ 'ISO-8859-1' ¦ 'UTF-16LE'"),
     "url": pool(
-        "'https://u:p@a.b:80/x/y?k=1&l=%20#f' ¦ 'http://a.b' ¦ 'a/b?k=' ¦ 'mailto:a@b' ¦ 'a b' ¦ '%E2%82%AC+%'"
+        "'https://u:p@a.b:80/x/y?k=1&l=%20#f' ¦ 'http://a.b' ¦ 'a/b?k=' ¦ 'mailto:a@b' ¦ "
+        "'a b' ¦ '%E2%82%AC+%'"
     ),
     "part": pool(
         "'HOST' ¦ 'PATH' ¦ 'QUERY' ¦ 'REF' ¦ 'PROTOCOL' ¦ 'FILE' ¦ 'AUTHORITY' ¦ 'USERINFO'"
@@ -161,7 +164,8 @@ GROUPS = {
 
 # Where a signature says too little to make a call that does anything.
 KINDS = {
-    "+ - * / % div pmod mod try_add try_subtract try_multiply try_divide try_mod": "operand operand",
+    "+ - * / % div pmod mod": "operand operand",
+    "try_add try_subtract try_multiply try_divide try_mod": "operand operand",
     "abs negative positive": "operand",
     "& | ^": "integral integral",
     "<< >> >>> shiftleft shiftright shiftrightunsigned": "integral int",
@@ -184,7 +188,8 @@ KINDS = {
     "like ilike": "_ like letter",
     "get_json_object": "json path",
     "variant_get try_variant_get": "_ path -",
-    "json_array_length json_object_keys schema_of_json parse_json try_parse_json json_tuple": "json",
+    "json_array_length json_object_keys schema_of_json": "json",
+    "parse_json try_parse_json json_tuple": "json",
     "from_json": "json schema",
     "from_csv": "string schema",
     "to_char to_varchar": "exact digits",
@@ -203,7 +208,8 @@ KINDS = {
     "percentile": "_ fraction -",
     "percentile_approx approx_percentile": "double fraction -",
     "stddev stddev_pop stddev_samp std variance var_pop var_samp skewness kurtosis corr covar_pop "
-    "covar_samp regr_avgx regr_avgy regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy": "moderate moderate",
+    "covar_samp regr_avgx regr_avgy regr_intercept regr_r2 regr_slope "
+    "regr_sxx regr_sxy regr_syy": "moderate moderate",
     "first first_value last last_value any_value": "_ flag",
     "array_append array_prepend": "array<T> T",
     "array_insert": "array<T> _ T",
@@ -212,7 +218,8 @@ KINDS = {
     "try_element_at": "array int",
     "aggregate reduce": "array<T> int",
     "stack": "int int int",
-    "make_timestamp make_timestamp_ltz try_make_timestamp try_make_timestamp_ltz": "_ _ _ _ _ _ zone",
+    "make_timestamp make_timestamp_ltz": "_ _ _ _ _ _ zone",
+    "try_make_timestamp try_make_timestamp_ltz": "_ _ _ _ _ _ zone",
     "mode": "_ -",
 }
 KINDS = {name: kinds.split() for names, kinds in KINDS.items() for name in names.split()}
