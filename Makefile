@@ -3,17 +3,41 @@ PRESET ?= release
 BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
 BIN := .deps/venv/bin
 FETCH := $(PYTHON) tools/fetch_deps.py
+RECONFIGURE := $(BIN)/cmake --preset $(PRESET) --log-level=WARNING
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 export LAKELET_PROGRAM := $(abspath $(BUILD)/lakelet)
+# Where Node is put on a machine that has none.
+export PATH := $(PATH):$(abspath .deps/node/runtime/bin)
+NODE_BIN := node_modules/.bin
+SCRIPTS := typescript/src $(wildcard *.mjs bench/*/*.mjs tests/*/*.mjs)
+# The scripts are left out if ARGS names only other folders.
+WITH_SCRIPTS := $(if $(wildcard $(ARGS)),$(filter typescript% bench% tests/table%,$(ARGS)),all)
 
 .PHONY: all configure demo test test-all stress fuzz lint format bench clean
+.PHONY: python typescript bindings test-bindings test-packages
 
 all: configure
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS)
 
 configure:
 	@$(FETCH)
-	@test -f $(BUILD)/build.ninja || $(BIN)/cmake --preset $(PRESET) --log-level=WARNING
+	@test -f $(BUILD)/build.ninja || $(RECONFIGURE)
+
+# The Python package, in build/packages.
+python: configure
+	@grep -q LAKELET_PYTHON:BOOL=ON $(BUILD)/CMakeCache.txt || $(RECONFIGURE) -DLAKELET_PYTHON=ON
+	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS) --target _native
+	@$(BIN)/cmake --install $(BUILD) --component python --prefix $(abspath $(BUILD)/packages) > /dev/null
+
+# The npm package, in typescript.
+typescript: configure
+	@grep -q LAKELET_NODE:BOOL=ON $(BUILD)/CMakeCache.txt || $(RECONFIGURE) -DLAKELET_NODE=ON
+	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS) --target node_addon
+	@$(BIN)/cmake --install $(BUILD) --component node --prefix $(abspath typescript) > /dev/null
+	@$(NODE_BIN)/tsc --project typescript
+	@cp LICENSE typescript/dist
+
+bindings: python typescript
 
 demo: all
 	@$(BUILD)/lakelet demo
@@ -24,8 +48,16 @@ test: all
 	$(BIN)/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 	$(BIN)/pytest -q -n $(JOBS) tests/cli
 
+test-bindings: bindings
+	@$(FETCH) test frames deno
+	$(BIN)/pytest -q -n $(JOBS) --dist loadgroup tests/table
+
+test-packages: all bindings
+	@$(FETCH) test deno
+	$(BIN)/pytest -q -n $(JOBS) --dist loadgroup tests/packages
+
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
-test-all: test fuzz
+test-all: test test-bindings test-packages fuzz
 	@$(FETCH) spark bench
 	$(BIN)/pytest -q -n $(JOBS) tests/faults
 	$(BIN)/pytest -q tests/spark
@@ -50,6 +82,15 @@ lint: configure
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+ifneq ($(WITH_SCRIPTS),)
+	@$(FETCH) node node-lint
+	$(NODE_BIN)/tsc --project typescript --noEmit
+	$(NODE_BIN)/eslint $(SCRIPTS)
+	$(NODE_BIN)/prettier --print-width 100 --log-level warn --check $(SCRIPTS)
+endif
+ifneq ($(if $(wildcard $(ARGS)),$(filter python% typescript% src src/table%,$(ARGS)),all),)
+	@$(RECONFIGURE) -DLAKELET_PYTHON=ON -DLAKELET_NODE=ON
+endif
 	@$(BIN)/cmake --build $(BUILD) --target build.ninja > /dev/null
 	$(BIN)/python tools/lint.py --build $(BUILD) $(ARGS)
 
@@ -57,12 +98,16 @@ format:
 	@$(FETCH) lint
 	$(BIN)/ruff check --quiet --fix-only
 	$(BIN)/ruff format --quiet
+ifneq ($(WITH_SCRIPTS),)
+	@$(FETCH) node-lint
+	$(NODE_BIN)/prettier --print-width 100 --log-level warn --write $(SCRIPTS)
+endif
 	$(BIN)/python tools/lint.py --fix-format $(ARGS)
 
 # ARGS=--help tells how to choose cases.
-bench: all
-	@$(FETCH) bench spark
+bench: all bindings
+	@$(FETCH) bench spark node-bench
 	$(BIN)/python bench/run.py $(ARGS)
 
 clean:
-	rm -rf build build-*/
+	rm -rf build build-*/ typescript/dist typescript/native

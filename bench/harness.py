@@ -112,17 +112,28 @@ def run_program(
     *arguments: str | Path, answer: Callable[[Path], Rows] = json_rows, output: Path | None = None
 ) -> Measurement:
     """Times Lakelet's whole process. Afterwards `answer` reads the file of its standard output."""
+    return run_process([PROGRAM, *arguments], answer, output)
+
+
+def run_process(
+    command: Sequence[str | Path],
+    answer: Callable[[Path], Rows],
+    output: Path | None = None,
+    variables: Mapping[str, str] | None = None,
+) -> Measurement:
+    """The same for any program, with more variables in its environment."""
+    environment = {**os.environ, **(variables or {})}
     with tempfile.TemporaryDirectory() as folder:
         output = output or Path(folder) / "output"
         with output.open("wb") as stdout, tempfile.TemporaryFile("w+") as stderr:
             start = time.perf_counter()
-            process = subprocess.Popen([PROGRAM, *arguments], stdout=stdout, stderr=stderr)
+            process = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=environment)
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - start
             process.returncode = os.waitstatus_to_exitcode(status)
             if process.returncode != 0:
                 stderr.seek(0)
-                raise RuntimeError(f"lakelet ended with {process.returncode}: {stderr.read()}")
+                raise RuntimeError(f"{command[0]} ended with {process.returncode}: {stderr.read()}")
         return Measurement(seconds, peak_bytes(usage), answer(output))
 
 

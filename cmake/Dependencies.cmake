@@ -2,8 +2,14 @@
 
 set(LAKELET_DEPS ${PROJECT_SOURCE_DIR}/.deps)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-execute_process(COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/fetch_deps.py
-                COMMAND_ERROR_IS_FATAL ANY)
+
+# Takes the names of any groups beyond the one that every build needs.
+function(lakelet_fetch)
+  execute_process(COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/fetch_deps.py ${ARGN}
+                  COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+lakelet_fetch()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tools/pins.py)
 list(PREPEND CMAKE_PREFIX_PATH ${LAKELET_DEPS}/libraries)
 

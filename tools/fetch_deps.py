@@ -3,6 +3,7 @@
     .deps/venv            Python packages, CMake and Ninja among them
     .deps/programs/GROUP  conda-forge programs
     .deps/libraries       conda-forge libraries
+    .deps/node            npm packages, and Node where the machine lacks it
     .deps/spark           Delta Lake's jars, and Java where the machine lacks it
     .deps/duckdb          DuckDB's library and source
 
@@ -74,12 +75,23 @@ def npm_platform() -> str:
     return name
 
 
-def environment_with_npm(scratch: Path) -> dict[str, str]:
+def environment_with_npm(folder: Path) -> dict[str, str]:
     environment = dict(os.environ)
     if not shutil.which("npm"):
-        install_conda(scratch / "node", [pins.NODE])
-        environment["PATH"] += f"{os.pathsep}{scratch / 'node' / 'bin'}"
+        install_conda(folder / "runtime", [pins.NODE])
+        environment["PATH"] += f"{os.pathsep}{folder / 'runtime' / 'bin'}"
     return environment
+
+
+def install_npm(packages: list[str]) -> None:
+    """Also links `node_modules` in the project's root, where Node's tools look."""
+    folder = DEPS / "node"
+    folder.mkdir(exist_ok=True)
+    options = ["--save-exact", "--no-package-lock", "--no-audit", "--ignore-scripts"]
+    run("npm", "install", "--prefix", folder, *options, *packages, env=environment_with_npm(folder))
+    link = DEPS.parent / "node_modules"
+    if not link.is_symlink():
+        link.symlink_to(".deps/node/node_modules")
 
 
 def install_duckdb() -> None:
@@ -116,13 +128,14 @@ def install_spark_jars() -> None:
         run(maven, "--batch-mode", "dependency:copy", *options, env=environment)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Fetch the pinned dependencies into .deps.")
-    parser.add_argument("groups", nargs="*", help=f"any of: {', '.join(pins.PYPI)}")
-    for group in ["build", *parser.parse_args().groups]:
-        if group not in pins.PYPI:
-            parser.error(f"there is no group named {group}")
-        once(f"{group}-packages", pins.PYPI[group], partial(install_pypi, pins.PYPI[group]))
+def fetch(groups: list[str]) -> None:
+    # Inside `pip install`, this would show the packages of pip's own build to our environment.
+    os.environ.pop("PYTHONPATH", None)
+    for group in ["build", *groups]:
+        if packages := pins.PYPI.get(group):
+            once(f"{group}-packages", packages, partial(install_pypi, packages))
+        if modules := pins.NPM.get(group):
+            once(f"{group}-modules", modules, partial(install_npm, modules))
         if programs := pins.PROGRAMS.get(group):
             prefix = DEPS / "programs" / group
             once(f"{group}-programs", programs, partial(install_conda, prefix, programs))
@@ -131,6 +144,17 @@ def main() -> None:
     libraries = partial(install_conda, DEPS / "libraries", pins.LIBRARIES, "--system-runtime")
     once("libraries", pins.LIBRARIES, libraries)
     once("duckdb", (pins.DUCKDB_SOURCE_SHA256, pins.DUCKDB_LIBRARY_VERSION), install_duckdb)
+
+
+def main() -> None:
+    known = list(pins.PYPI | pins.PROGRAMS | pins.NPM)
+    parser = argparse.ArgumentParser(description="Fetch the pinned dependencies into .deps.")
+    parser.add_argument("groups", nargs="*", help=f"any of: {', '.join(known)}")
+    groups = parser.parse_args().groups
+    for group in groups:
+        if group not in known:
+            parser.error(f"there is no group named {group}")
+    fetch(groups)
 
 
 if __name__ == "__main__":

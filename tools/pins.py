@@ -10,6 +10,9 @@ PYPI: dict[str, list[str]] = {
         "pytest-xdist==3.9.0",
         "xlsxwriter==3.3.1",
     ],
+    "python": ["nanobind==3.1.0"],
+    "bundle": ["patchelf==0.19.3.0; sys_platform == 'linux'"],
+    "frames": ["duckdb==2.0.0", "pandas==3.1.1", "polars==2.2.0"],
     "spark": ["deltalake==1.7.0", "pyspark==4.2.0"],
     "lint": ["ruff==0.17.8", "mypy==2.5.0"],
     "bench": [
@@ -26,8 +29,27 @@ PYPI: dict[str, list[str]] = {
 # conda-forge programs by group.
 PROGRAMS: dict[str, list[str]] = {
     "build": ["ccache=4.14"],
+    "download": ["libcurl=8.19.0"],
+    "deno": ["deno=2.8.0"],
     # clang-22 holds the built-in headers that clang-tidy needs.
     "lint": ["clang-22=22.1.0", "clang-tools=22.1.0"],
+}
+
+# npm packages by group.
+NPM: dict[str, list[str]] = {
+    "node": [
+        "@types/node@20.19.0",
+        "node-addon-api@8.9.2",
+        "node-api-headers@1.9.0",
+        "typescript@6.0.3",
+    ],
+    "node-lint": [
+        "@eslint/js@10.0.1",
+        "eslint@10.17.0",
+        "prettier@3.10.2",
+        "typescript-eslint@8.79.0",
+    ],
+    "node-bench": ["@duckdb/node-api@2.0.0-r.1"],
 }
 
 # Delta Lake for Spark, from Maven, for the group `spark`.

@@ -7,3 +7,4 @@ set_source_files_properties(command_line.cc PROPERTIES
 
 add_executable(lakelet main.cc)
 target_link_libraries(lakelet PRIVATE lakelet_cli)
+lakelet_bundle(program lib/lakelet TARGETS lakelet bin)

@@ -1,6 +1,7 @@
 #include "engine/arrow.h"
 
 #include <duckdb/common/arrow/arrow_appender.hpp>
+#include <duckdb/common/arrow/arrow_format.hpp>
 #include <duckdb/function/table/arrow.hpp>
 #include <duckdb/parser/parsed_data/create_view_info.hpp>
 #include <duckdb/parser/statement/create_statement.hpp>
@@ -8,10 +9,13 @@
 #include <cerrno>
 #include <deque>
 
+#include "base/pipeline.h"
 #include "engine/dialect/ast.h"
 #include "engine/internal/contexts.h"
 #include "engine/internal/errors.h"
+#include "engine/internal/session_state.h"
 #include "engine/internal/submit.h"
+#include "engine/internal/wanted_format.h"
 
 namespace lakelet::engine {
 namespace {
@@ -20,6 +24,8 @@ using duckdb::ArrowArrayWrapper;
 
 // Well below the 2 GiB that a column's 32-bit offsets can span.
 constexpr size_t kBatchBytes = size_t{64} << 20;
+// Few enough for their chunks to be still in the cache when they are converted.
+constexpr size_t kPieceRows = size_t{1} << 15;
 
 // What stands behind a C stream.
 class Producer {
@@ -82,28 +88,74 @@ class ResultProducer final : public Producer {
   }
 
   void Next(ArrowArray& out) override {
-    if (ready_.empty() && !ReadBatch()) return;
+    if (ready_.empty()) ready_.push_back(Convert(STANDARD_VECTOR_SIZE, [&] { return NextRows(); }));
     ready_.front().MoveTo(out);
     ready_.pop_front();
   }
 
-  bool ReadBatch() {
-    if (!result_) return false;
-    duckdb::ArrowAppender appender(types_, STANDARD_VECTOR_SIZE, properties_, {});
-    do {
-      const std::unique_ptr<render::Batch> batch = result_->Next();
-      if (!batch) {
-        result_.reset();
-        break;
+  // For a result that was made as Arrow.
+  void TakeAll() {
+    duckdb::QueryResult& query = HeldQueryOf(result_->Internals());
+    while (auto array = query.Fetch<duckdb::ArrowFormat>()) ready_.push_back(std::move(*array));
+    result_.reset();
+  }
+
+  // Converts on every thread.
+  void ReadAll() {
+    struct Piece {
+      std::deque<std::unique_ptr<render::Batch>> batches;
+      size_t rows = 0;
+      std::vector<ArrowArrayWrapper> arrays;
+    };
+    std::vector<Piece> pieces(context_->db->NumberOfThreads());
+    const auto read = [&](size_t worker) {
+      Piece& piece = pieces[worker];
+      for (piece.rows = 0; piece.rows < batch_rows_;) {
+        std::unique_ptr<render::Batch> batch = NextRows();
+        if (!batch) break;
+        piece.rows += piece.batches.emplace_back(std::move(batch))->Rows();
       }
-      appender.Append(ChunkOf(*batch), 0, batch->Rows(), batch->Rows());
-    } while (appender.RowCount() < batch_rows_ && appender.ByteSize() < kBatchBytes);
-    if (appender.RowCount() == 0) return false;
-    ready_.emplace_back().arrow_array = appender.Finalize();
-    return true;
+      return piece.rows > 0;
+    };
+    const auto work = [&](size_t worker) {
+      Piece& piece = pieces[worker];
+      while (!piece.batches.empty()) {
+        piece.arrays.push_back(Convert(piece.rows, [&] {
+          std::unique_ptr<render::Batch> batch;
+          if (piece.batches.empty()) return batch;
+          batch = std::move(piece.batches.front());
+          piece.batches.pop_front();
+          return batch;
+        }));
+      }
+    };
+    const auto write = [&](size_t worker) {
+      for (ArrowArrayWrapper& array : pieces[worker].arrays) ready_.push_back(std::move(array));
+      pieces[worker].arrays.clear();
+    };
+    ParallelPipeline(pieces.size(), {read, work, write});
   }
 
  private:
+  std::unique_ptr<render::Batch> NextRows() {
+    std::unique_ptr<render::Batch> batch = result_ ? result_->Next() : nullptr;
+    if (!batch) result_.reset();
+    return batch;
+  }
+
+  // Gives a released array if `next` has no rows.
+  ArrowArrayWrapper Convert(size_t capacity,
+                            const std::function<std::unique_ptr<render::Batch>()>& next) const {
+    duckdb::ArrowAppender appender(types_, capacity, properties_, {});
+    while (const std::unique_ptr<render::Batch> batch = next()) {
+      appender.Append(ChunkOf(*batch), 0, batch->Rows(), batch->Rows());
+      if (appender.RowCount() >= batch_rows_ || appender.ByteSize() >= kBatchBytes) break;
+    }
+    ArrowArrayWrapper array;
+    if (appender.RowCount() > 0) array.arrow_array = appender.Finalize();
+    return array;
+  }
+
   size_t batch_rows_;
   duckdb::shared_ptr<ClientContext> context_;
   std::optional<Result> result_;
@@ -170,9 +222,29 @@ void ExportArrow(Result result, ArrowArrayStream& out, size_t batch_rows) {
 
 void ExportArrowAtOnce(Result result, ArrowArrayStream& out) {
   Translated([&] {
-    auto producer = std::make_unique<ResultProducer>(std::move(result), kArrowBatchRows);
-    while (producer->ReadBatch()) {
-    }
+    auto producer = std::make_unique<ResultProducer>(std::move(result), kPieceRows);
+    producer->ReadAll();
+    Producer::Export(std::move(producer), out);
+  });
+}
+
+void QueryToArrow(Session& session, std::string_view sql, const std::vector<Parameter>& parameters,
+                  ArrowArrayStream& out) {
+  auto& states = *ContextOf(session.Internals()).registered_state;
+  const auto wanted = states.GetOrCreate<WantedFormat>(WantedFormat::kKey);
+  wanted->format = duckdb::make_shared_ptr<duckdb::ArrowFormat>(kArrowBatchRows);
+  std::optional<Result> result;
+  try {
+    result = session.Execute(sql, parameters);
+  } catch (...) {
+    states.Remove(WantedFormat::kKey);
+    throw;
+  }
+  states.Remove(WantedFormat::kKey);
+  if (!wanted->was_used) return ExportArrowAtOnce(std::move(*result), out);
+  Translated([&] {
+    auto producer = std::make_unique<ResultProducer>(std::move(*result), kArrowBatchRows);
+    producer->TakeAll();
     Producer::Export(std::move(producer), out);
   });
 }
@@ -184,8 +256,11 @@ void CreateArrowView(Session& session, const std::string& name, ArrowArrayStream
     stream.release = nullptr;
 
     const auto factory = duckdb::make_shared_ptr<ImportFactory>();
-    source.GetSchema(factory->batches->schema);
-    if (std::string_view(factory->batches->schema.arrow_schema.format) != "+s") {
+    ArrowSchema& schema = factory->batches->schema.arrow_schema;
+    if (source.arrow_array_stream.get_schema(&source.arrow_array_stream, &schema) != 0) {
+      throw Error(ErrorKind::kInvalidData, "The frame's columns cannot be read");
+    }
+    if (std::string_view(schema.format) != "+s") {
       throw Error(ErrorKind::kUsage, "This is a single column. Pass a table or a frame");
     }
     for (auto array = source.GetNextChunk(); array->arrow_array.release != nullptr;
@@ -202,9 +277,10 @@ void CreateArrowView(Session& session, const std::string& name, ArrowArrayStream
     view->query->node = Select({}, std::move(scan));
     auto statement = make_uniq<duckdb::CreateStatement>();
     statement->info = std::move(view);
-    session.Execute("SELECT 1");  // ends whatever came before, and forgets its interrupt
+    ClientContext& context = ContextOf(session.Internals());
+    SessionState::Of(context).SetInterrupted(false);
     BoundParameters none;
-    Submit(ContextOf(session.Internals()), std::move(statement), none);
+    Submit(context, std::move(statement), none);
   });
 }
 

@@ -21,6 +21,11 @@ void ExportArrow(Result result, ArrowArrayStream& out, size_t batch_rows = kArro
 // The same, but every row is read before it returns, so the stream needs nothing of the session.
 void ExportArrowAtOnce(Result result, ArrowArrayStream& out);
 
+// The same for a statement that is still to run. It is quicker, since a query's threads then make
+// Arrow straight away.
+void QueryToArrow(Session& session, std::string_view sql, const std::vector<Parameter>& parameters,
+                  ArrowArrayStream& out);
+
 // Takes over `stream`, reads it to the end, and creates or replaces a temporary view of its
 // batches. They are not copied, and are released with the view, on any thread.
 void CreateArrowView(Session& session, const std::string& name, ArrowArrayStream& stream);

@@ -8,4 +8,7 @@ namespace lakelet::engine {
 // so that its session is free to run something else. What is left has no rows.
 Result Detach(Result& result);
 
+// Makes the first rows now, so that an early failure is thrown here. They are still to be read.
+void ReadAhead(Result& result);
+
 }  // namespace lakelet::engine

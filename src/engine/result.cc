@@ -9,6 +9,7 @@
 #include "engine/internal/result_impl.h"
 #include "engine/internal/session_state.h"
 #include "engine/internal/vector_text.h"
+#include "engine/internal/wanted_format.h"
 #include "render/text_column.h"
 #include "spark/errors.h"
 
@@ -22,7 +23,7 @@ struct Result::Impl {
   // At most one of these is set.
   std::unique_ptr<duckdb::QueryResultStream<>> stream;
   duckdb::unique_ptr<duckdb::QueryResult> held;
-  mutable std::deque<std::unique_ptr<render::Batch>> ahead;  // the rest of a detached stream
+  mutable std::deque<std::unique_ptr<render::Batch>> ahead;  // read, but not yet handed out
   mutable bool is_detached = false;
 };
 
@@ -119,8 +120,8 @@ const std::vector<render::Column>& Result::Columns() const {
 }
 
 std::unique_ptr<render::Batch> Result::Next() {
-  if (impl_->is_detached) {
-    if (impl_->ahead.empty()) return nullptr;
+  if (impl_->is_detached && impl_->ahead.empty()) return nullptr;
+  if (!impl_->ahead.empty()) {
     std::unique_ptr<render::Batch> batch = std::move(impl_->ahead.front());
     impl_->ahead.pop_front();
     return batch;
@@ -158,10 +159,15 @@ std::vector<Result::TextRow> Result::ReadAll() {
   return rows;
 }
 
+void ReadAhead(Result& result) {
+  if (auto batch = result.Next()) result.Internals().ahead.push_front(std::move(batch));
+}
+
 Result Detach(Result& result) {
   if (const Result::Impl& impl = result.Internals(); impl.stream && !impl.is_detached) {
-    while (std::unique_ptr<render::Batch> batch = result.Next())
-      impl.ahead.push_back(std::move(batch));
+    std::deque<std::unique_ptr<render::Batch>> rest;
+    while (auto batch = result.Next()) rest.push_back(std::move(batch));
+    impl.ahead = std::move(rest);
     impl.is_detached = true;
   }
   return std::exchange(result, FinishedResult(std::nullopt));
@@ -173,6 +179,10 @@ duckdb::ClientContext& ContextOf(const Result::Impl& result) {
 
 const duckdb::vector<duckdb::LogicalType>& TypesOf(const Result::Impl& result) {
   return result.stream ? result.stream->GetTypes() : result.held->GetTypes();
+}
+
+duckdb::QueryResult& HeldQueryOf(const Result::Impl& result) {
+  return *result.held;
 }
 
 duckdb::DataChunk& ChunkOf(const render::Batch& batch) {

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cli/chart_options.h"
 #include "cli/commands.h"
 #include "cli/program.h"
 #include "cli/shell.h"
@@ -11,16 +12,19 @@ namespace {
 struct Arguments {
   std::optional<std::string> sql;
   std::optional<std::string> file;
+  ChartArguments chart;
 };
 
 ExitStatus Run(Program& program, const Arguments& arguments) {
-  if (!arguments.sql && !arguments.file && isatty(STDIN_FILENO) != 0) {
+  CheckChartArguments(arguments.chart);
+  if (!arguments.sql && !arguments.file && !arguments.chart.kind && isatty(STDIN_FILENO) != 0) {
     RunShell(program);
     return ExitStatus::kDone;
   }
   const std::string sql =
       arguments.sql ? *arguments.sql : ReadTextFile(arguments.file.value_or("-"));
   program.Session(/*for_users_sql=*/true).ExecuteScript(sql, [&](engine::Result& result) {
+    if (arguments.chart.kind && result.ReturnsRows()) return PrintChart(result, arguments.chart);
     program.PrintResult(result);
   });
   return ExitStatus::kDone;
@@ -33,12 +37,14 @@ void AddSql(Command program) {
       "sql", "Run SQL from an argument, a file, standard input or a shell",
       {R"(lakelet sql "SELECT city, max(temp) FROM 'm.csv' GROUP BY city")",
        "lakelet sql -f report.sql --format csv > report.csv",
+       R"(lakelet sql "SELECT temp FROM 'm.csv'" --chart histogram)",
        R"(echo "SELECT 42 AS answer" | lakelet sql --format json)", "lakelet sql"});
   auto& arguments = command.Keep<Arguments>();
   const Option sql = command.Add("SQL", arguments.sql, "Statements, separated by semicolons");
   command.Add("-f,--file", arguments.file, "Read the statements from a file")
       .ValueName("FILE")
       .Excludes(sql);
+  AddChartOptions(command, arguments.chart);
   command.OnRun([&arguments](Program& running) { return Run(running, arguments); });
 }
 

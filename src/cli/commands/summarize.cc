@@ -44,14 +44,9 @@ void PrintSummary(Program& program, Arguments arguments) {
   WatchedSession session(program);
   ThrowIfStopped();
   std::ranges::replace(arguments.files, "-", "/dev/stdin");
-  const table::Source source = table::OpenFiles(session.Get(), arguments.files, csv);
-  table::SummarizeOptions& options = arguments.options;
-  options.decimals = arguments.decimals;
-  const bool counts_groups = !options.categories.empty() && options.summaries.empty();
-  if (options.values.empty() && !counts_groups) {
-    for (const render::Column& column : source.columns) options.values.push_back(column.name);
-  }
-  engine::Result result = table::Summarize(session.Get(), source, options);
+  arguments.options.decimals = arguments.decimals;
+  engine::Result result = table::SummarizeFiles(session.Get(), program.Database().Options(),
+                                                arguments.files, csv, arguments.options);
   program.Print(result);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/internal/errors.h"
 #include "engine/internal/result_impl.h"
 #include "engine/internal/session_state.h"
+#include "engine/internal/wanted_format.h"
 
 namespace lakelet::engine {
 
@@ -30,8 +31,14 @@ Result Submit(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStat
         }
         query = nullptr;
         if (!rest) return duckdb::ErrorData();
-        query = context.Submit(std::move(rest), parameters,
-                               duckdb::QueryParameters(duckdb::ChunkFormat::BufferManaged()));
+        duckdb::QueryParameters options(duckdb::ChunkFormat::BufferManaged());
+        const auto wanted = context.registered_state->Get<WantedFormat>(WantedFormat::kKey);
+        if (wanted && rest->type == duckdb::StatementType::SELECT_STATEMENT) {
+          options.format = wanted->format;
+          wanted->was_used = true;
+          state.HoldResult();
+        }
+        query = context.Submit(std::move(rest), parameters, options);
         if (query->HasError()) return query->GetErrorObject();
         streams = !state.HoldsResult() &&
                   duckdb::StreamsByDefault(statement->type, *query, /*reads_to_the_end=*/false);

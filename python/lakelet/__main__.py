@@ -1,0 +1,3 @@
+from lakelet_command import main
+
+main()

@@ -1,0 +1,14 @@
+"""The command `lakelet`. It is outside the package so as not to load the engine twice."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    # Python ignores these, and the program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    program = Path(__file__).parent / "lakelet/bin/lakelet"
+    os.execv(program, [str(program), *sys.argv[1:]])

@@ -1,0 +1,245 @@
+// SQL and its results, for `lakelet.connect`.
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <mutex>
+
+#include "bridge.h"
+#include "engine/detach.h"
+#include "operations/file_functions.h"
+#include "render/escape.h"
+#include "table/error.h"
+#include "values.h"
+
+namespace lakelet::python {
+namespace {
+
+using engine::Datum;
+
+struct Outcome {
+  std::optional<engine::Result> result;
+  std::exception_ptr failure;  // met while its rows were read ahead
+};
+
+// A session, which threads use by turns.
+class Engine {
+ public:
+  Engine(const engine::DatabaseOptions& options, engine::Dialect dialect) {
+    const engine::Database database(options);
+    operations::AddFileFunctions(database);
+    const auto notify = [this](std::string_view notice) {
+      const std::scoped_lock lock(state_mutex_);
+      notices_.push_back(render::Printable(notice));
+    };
+    session_.emplace(database, engine::SessionOptions{.dialect = dialect, .on_notice = notify});
+  }
+
+  void Use(const std::function<void(engine::Session&)>& work) {
+    RunInterruptibly(
+        [&] {
+          const std::scoped_lock lock(turn_mutex_);
+          if (!session_) throw Error(ErrorKind::kUsage, "The connection is closed");
+          work(*session_);
+        },
+        [&] { Interrupt(); });
+  }
+
+  // For a new statement. Any rows of the last one that are still wanted are read ahead.
+  std::shared_ptr<Outcome> Run(const std::function<void(engine::Session&, Outcome&)>& work) {
+    auto outcome = std::make_shared<Outcome>();
+    Use([&](engine::Session& session) {
+      if (last_ && last_.use_count() > 1 && last_->result) {
+        try {
+          last_->result = Detach(*last_->result);
+        } catch (const Error&) {
+          last_->failure = std::current_exception();
+        }
+      }
+      last_ = outcome;
+      work(session, *outcome);
+    });
+    return outcome;
+  }
+
+  void Interrupt() {
+    const std::scoped_lock lock(state_mutex_);
+    if (session_) session_->Interrupt();
+  }
+
+  void Close() {
+    const nb::gil_scoped_release released;
+    Interrupt();
+    const std::scoped_lock turn(turn_mutex_);
+    if (last_) last_->result.reset();
+    std::optional<engine::Session> closing;
+    const std::scoped_lock lock(state_mutex_);
+    closing.swap(session_);
+  }
+
+  std::vector<std::string> TakeNotices() {
+    const std::scoped_lock lock(state_mutex_);
+    return std::exchange(notices_, {});
+  }
+
+ private:
+  std::mutex turn_mutex_;
+  std::mutex state_mutex_;  // held only briefly
+  std::vector<std::string> notices_;
+  std::optional<engine::Session> session_;
+  std::shared_ptr<Outcome> last_;
+};
+
+class Rows {
+ public:
+  Rows(std::shared_ptr<Engine> engine, std::shared_ptr<Outcome> outcome)
+      : engine_(std::move(engine)), outcome_(std::move(outcome)) {}
+
+  // Some rows, or none after the last.
+  nb::list Fetch() const {
+    constexpr size_t kBatches = 8;
+    std::vector<engine::DatumBatch> batches;
+    Use([&](engine::Result& result) {
+      while (batches.size() < kBatches && !batches.emplace_back(ReadDatums(result)).empty()) {
+      }
+      if (batches.back().empty()) batches.pop_back();
+    });
+    nb::list rows;
+    AddTuples(batches, rows);
+    return rows;
+  }
+
+  nb::capsule Arrow() const {
+    Stream stream;
+    Use([&](engine::Result& result) { stream = StreamOf(std::move(result)); }, /*uses_up=*/true);
+    return CapsuleOf(std::move(stream));
+  }
+
+  std::vector<std::pair<std::string, std::string>> columns;
+  std::optional<uint64_t> changed_rows;
+
+ private:
+  void Use(const std::function<void(engine::Result&)>& work, bool uses_up = false) const {
+    engine_->Use([&](engine::Session& /*session*/) {
+      if (outcome_->failure) std::rethrow_exception(outcome_->failure);
+      if (!outcome_->result)
+        throw Error(ErrorKind::kUsage, "These rows have been read. Run the query again");
+      if (!uses_up) return work(*outcome_->result);
+      engine::Result result = *std::exchange(outcome_->result, std::nullopt);
+      work(result);
+    });
+  }
+
+  std::shared_ptr<Engine> engine_;
+  std::shared_ptr<Outcome> outcome_;
+};
+
+std::vector<engine::Parameter> ParametersOf(const Datum& values) {
+  std::vector<engine::Parameter> parameters;
+  if (const auto* list = values.If<Datum::List>()) {
+    for (const Datum& value : *list) parameters.emplace_back().value = &value;
+  } else if (const auto* fields = values.If<Datum::Fields>()) {
+    for (const auto& [name, value] : *fields) {
+      parameters.emplace_back().value = &value;
+      parameters.back().name = name;
+    }
+  } else if (!values.IsNull()) {
+    throw table::TableError(table::Fault::kArgumentType,
+                            "execute(): parameters must be a sequence or a mapping");
+  }
+  return parameters;
+}
+
+// Backticks quote a name in both dialects.
+std::string Backticked(const std::string& name) {
+  std::string quoted = "`";
+  for (const char byte : name) quoted.append(byte == '`' ? 2 : 1, byte);
+  return quoted + '`';
+}
+
+class Connection {
+ public:
+  Connection(std::string home, size_t threads, std::string memory_limit, std::string temp_dir,
+             bool databricks)
+      : engine_(new Engine({std::move(home), threads, std::move(memory_limit), std::move(temp_dir)},
+                           databricks ? engine::Dialect::kDatabricks : engine::Dialect::kDuckDb),
+                DestroyWithoutGil<Engine>) {}
+
+  // Of several statements, gives the result of the last.
+  Rows Execute(const std::string& sql, nb::handle given) const {
+    const Datum values = DatumOf(given);
+    const std::vector<engine::Parameter> parameters = ParametersOf(values);
+    std::vector<render::Column> columns;
+    std::optional<uint64_t> changed_rows;
+    Rows rows(engine_, engine_->Run([&](engine::Session& session, Outcome& outcome) {
+      try {
+        outcome.result = session.Execute(sql, parameters);
+      } catch (const Error& error) {
+        if (!parameters.empty() ||
+            !std::string_view(error.what()).starts_with("Expected one statement"))
+          throw;
+        session.ExecuteScript(sql,
+                              [&](engine::Result& result) { outcome.result = Detach(result); });
+      }
+      if (!outcome.result) return;
+      ReadAhead(*outcome.result);
+      columns = outcome.result->Columns();
+      changed_rows = outcome.result->ChangedRows();
+    }));
+    for (const render::Column& column : columns)
+      rows.columns.emplace_back(column.name, column.type);
+    rows.changed_rows = changed_rows;
+    return rows;
+  }
+
+  nb::capsule Arrow(const std::string& sql, nb::handle given) const {
+    const Datum values = DatumOf(given);
+    Stream stream(new ArrowArrayStream());
+    engine_->Run([&](engine::Session& session, Outcome& /*outcome*/) {
+      QueryToArrow(session, sql, ParametersOf(values), *stream);
+    });
+    return CapsuleOf(std::move(stream));
+  }
+
+  void Register(const std::string& name, const nb::capsule& frame) const {
+    const Stream stream = StreamOf(frame);
+    engine_->Run([&](engine::Session& session, Outcome& /*outcome*/) {
+      CreateArrowView(session, name, *stream);
+    });
+  }
+
+  void Unregister(const std::string& name) const {
+    engine_->Run([&](engine::Session& session, Outcome& /*outcome*/) {
+      session.Execute("DROP VIEW IF EXISTS temp.main." + Backticked(name));
+    });
+  }
+
+  Engine& Get() const { return *engine_; }
+
+ private:
+  std::shared_ptr<Engine> engine_;
+};
+
+}  // namespace
+
+void AddConnection(nb::module_& module) {
+  nb::class_<Rows>(module, "Rows")
+      .def_ro("columns", &Rows::columns)
+      .def_ro("changed_rows", &Rows::changed_rows)
+      .def("fetch", &Rows::Fetch)
+      .def("arrow", &Rows::Arrow);
+  nb::class_<Connection>(module, "Connection")
+      .def(nb::init<std::string, size_t, std::string, std::string, bool>())
+      .def("execute", &Connection::Execute, nb::arg(), nb::arg().none())
+      .def("arrow", &Connection::Arrow, nb::arg(), nb::arg().none())
+      .def("register", &Connection::Register)
+      .def("unregister", &Connection::Unregister)
+      .def("interrupt", [](const Connection& connection) { connection.Get().Interrupt(); })
+      .def("close", [](const Connection& connection) { connection.Get().Close(); })
+      .def("take_notices",
+           [](const Connection& connection) { return connection.Get().TakeNotices(); });
+}
+
+}  // namespace lakelet::python

@@ -1,0 +1,1 @@
+lakelet_layer(chart USES base render)

@@ -1,0 +1,236 @@
+#include "values.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "table/error.h"
+
+namespace lakelet::node {
+namespace {
+
+using engine::Datum;
+using Moment = Datum::Moment;
+using Spelled = Datum::Spelled;
+
+constexpr int kMostDepth = 100;
+constexpr int64_t kLargestSafeInteger = (int64_t{1} << 53) - 1;
+
+Napi::Function Global(Napi::Env env, const char* name) {
+  return env.Global().Get(name).As<Napi::Function>();
+}
+
+Datum Convert(const Napi::Value& value, int depth);
+
+Datum::List ItemsOf(const Napi::Array& array, int depth) {
+  Datum::List list;
+  const uint32_t length = array.Length();
+  for (uint32_t index = 0; index < length; ++index) {
+    const Napi::HandleScope scope(array.Env());
+    list.push_back(Convert(array.Get(index), depth + 1));
+  }
+  return list;
+}
+
+Datum ObjectOf(const Napi::Object& object, int depth) {
+  const Napi::Env env = object.Env();
+  if (object.IsArray()) return {ItemsOf(object.As<Napi::Array>(), depth)};
+  if (object.IsDate()) {
+    const double time = object.As<Napi::Date>().ValueOf();
+    if (std::isnan(time)) return {};
+    return {Moment{Moment::Kind::kTimestamp, static_cast<int64_t>(time) * 1000}};
+  }
+  if (object.IsTypedArray() && object.As<Napi::TypedArray>().TypedArrayType() == napi_uint8_array) {
+    const auto bytes = object.As<Napi::Uint8Array>();
+    return {Spelled{Spelled::Kind::kBytes,
+                    {reinterpret_cast<const char*>(bytes.Data()), bytes.ByteLength()}}};
+  }
+  Datum::Fields fields;
+  const Napi::Array names = object.GetPropertyNames();
+  const uint32_t count = names.Length();
+  // A Set or a Map has items, and no names.
+  if (object.IsTypedArray() || (count == 0 && object.Has("forEach"))) {
+    const auto from = Global(env, "Array").Get("from").As<Napi::Function>();
+    Datum::List items = ItemsOf(from.Call({object}).As<Napi::Array>(), depth);
+    if (!object.InstanceOf(Global(env, "Map"))) return {std::move(items)};
+    Datum::Map map;
+    for (const Datum& pair : items) {
+      if (const auto* parts = pair.If<Datum::List>(); parts != nullptr && parts->size() == 2) {
+        map.keys_and_values.insert(map.keys_and_values.end(), parts->begin(), parts->end());
+      }
+    }
+    return {std::move(map)};
+  }
+  for (uint32_t index = 0; index < count; ++index) {
+    const Napi::Value name = names.Get(index);
+    fields.push_back({name.ToString(), Convert(object.Get(name), depth + 1)});
+  }
+  return {std::move(fields)};
+}
+
+Datum Convert(const Napi::Value& value, int depth) {
+  if (depth > kMostDepth)
+    throw Error(ErrorKind::kUsage, "A value is nested more than {} deep", kMostDepth);
+  switch (value.Type()) {
+    case napi_undefined:
+    case napi_null:
+      return {};
+    case napi_boolean:
+      return {value.As<Napi::Boolean>().Value()};
+    case napi_number:
+      return {value.As<Napi::Number>().DoubleValue()};
+    case napi_string:
+      return {value.As<Napi::String>().Utf8Value()};
+    case napi_bigint: {
+      bool fits = false;
+      const int64_t integer = value.As<Napi::BigInt>().Int64Value(&fits);
+      return fits ? Datum{integer} : Datum{Spelled{Spelled::Kind::kInteger, value.ToString()}};
+    }
+    case napi_object:
+      return ObjectOf(value.As<Napi::Object>(), depth);
+    default:
+      throw table::TableError(table::Fault::kArgumentType,
+                              "A function or a symbol cannot be passed");
+  }
+}
+
+std::string_view WithoutTrailingZeros(std::string_view digits) {
+  if (digits.find('.') == std::string_view::npos) return digits;
+  digits = digits.substr(0, digits.find_last_not_of('0') + 1);
+  return digits.ends_with('.') ? digits.substr(0, digits.size() - 1) : digits;
+}
+
+// The number that stands for a value without loss, if there is one.
+std::optional<double> NumberFor(const Datum& datum) {
+  if (const auto* real = datum.If<double>()) return *real;
+  if (const auto* integer = datum.If<int64_t>()) {
+    if (*integer < -kLargestSafeInteger || *integer > kLargestSafeInteger) return std::nullopt;
+    return static_cast<double>(*integer);
+  }
+  if (const auto* moment = datum.If<Moment>();
+      moment != nullptr && moment->kind == Moment::Kind::kDuration) {
+    return static_cast<double>(moment->count) / 1000;
+  }
+  const auto* spelled = datum.If<Spelled>();
+  if (spelled == nullptr || spelled->kind != Spelled::Kind::kDecimal) return std::nullopt;
+  constexpr size_t kSureDigits = 15;
+  const std::string_view digits = WithoutTrailingZeros(spelled->text);
+  const double number = std::strtod(spelled->text.c_str(), nullptr);
+  if (std::abs(number) > kLargestSafeInteger) return std::nullopt;
+  const size_t first = std::min(digits.find_first_not_of("-0."), digits.size());
+  if (digits.size() - first <= kSureDigits || fmt::to_string(number) == digits) return number;
+  return std::nullopt;
+}
+
+// In milliseconds, of a date or a timestamp.
+std::optional<double> TimeFor(const Datum& datum) {
+  const auto* moment = datum.If<Moment>();
+  if (moment == nullptr || moment->kind == Moment::Kind::kTime) return std::nullopt;
+  if (moment->kind == Moment::Kind::kDate) return static_cast<double>(moment->count) * 86'400'000;
+  const int64_t whole = (moment->count / 1000) - (moment->count % 1000 < 0 ? 1 : 0);
+  return static_cast<double>(whole);
+}
+
+Napi::Value SpelledValue(Napi::Env env, const Spelled& spelled) {
+  if (spelled.kind == Spelled::Kind::kBytes) {
+    auto bytes = Napi::Uint8Array::New(env, spelled.text.size());
+    std::ranges::copy(spelled.text, bytes.Data());
+    return {env, bytes};
+  }
+  const std::string digits(WithoutTrailingZeros(spelled.text));
+  if (spelled.kind == Spelled::Kind::kUuid || digits.find('.') != std::string::npos) {
+    return Napi::String::New(env, spelled.text);
+  }
+  return Global(env, "BigInt").Call({Napi::String::New(env, digits)});
+}
+
+template <class Item, class Stored>
+Napi::Value ArrayOf(Napi::Env env, const std::vector<Stored>& items) {
+  auto array = Napi::TypedArrayOf<Item>::New(env, items.size());
+  std::memcpy(array.Data(), items.data(), items.size() * sizeof(Item));
+  return {env, array};
+}
+
+}  // namespace
+
+Datum DatumOf(const Napi::Value& value) {
+  return Convert(value, 0);
+}
+
+Napi::Value ValueOf(Napi::Env env, const Datum& datum) {
+  if (const auto number = NumberFor(datum)) return Napi::Number::New(env, *number);
+  if (const auto time = TimeFor(datum)) return Napi::Date::New(env, *time);
+  if (const auto* flag = datum.If<bool>()) return Napi::Boolean::New(env, *flag);
+  if (const auto* text = datum.If<std::string>()) return Napi::String::New(env, *text);
+  if (const auto* integer = datum.If<int64_t>()) return Napi::BigInt::New(env, *integer);
+  if (const auto* spelled = datum.If<Spelled>()) return SpelledValue(env, *spelled);
+  if (const auto* time = datum.If<Moment>()) {
+    const int64_t second = time->count / 1'000'000;
+    const std::string text = fmt::format("{:02}:{:02}:{:02}.{:06}", second / 3600, second / 60 % 60,
+                                         second % 60, time->count % 1'000'000);
+    return Napi::String::New(env, std::string(WithoutTrailingZeros(text)));
+  }
+  if (const auto* items = datum.If<Datum::List>()) {
+    auto array = Napi::Array::New(env, items->size());
+    for (uint32_t index = 0; index < items->size(); ++index)
+      array.Set(index, ValueOf(env, (*items)[index]));
+    return array;
+  }
+  if (const auto* fields = datum.If<Datum::Fields>()) {
+    auto object = Napi::Object::New(env);
+    for (const auto& [name, value] : *fields) {
+      // Assigning would take the name `__proto__` for the prototype.
+      object.DefineProperty(Napi::PropertyDescriptor::Value(
+          Napi::String::New(env, name), ValueOf(env, value), napi_default_jsproperty));
+    }
+    return object;
+  }
+  const auto* map = datum.If<Datum::Map>();
+  if (map == nullptr) return env.Null();
+  const Napi::Object object = Global(env, "Map").New({});
+  for (size_t index = 0; index < map->keys_and_values.size(); index += 2) {
+    object.Get("set").As<Napi::Function>().Call(
+        object,
+        {ValueOf(env, map->keys_and_values[index]), ValueOf(env, map->keys_and_values[index + 1])});
+  }
+  return object;
+}
+
+PackedColumn::PackedColumn(Datum::List values) {
+  tags_.reserve(values.size());
+  numbers_.reserve(values.size());
+  for (Datum& value : values) Add(value);
+}
+
+void PackedColumn::Add(Datum& value) {
+  // JavaScript limits the length of a string, and a long text gains nothing from being packed.
+  constexpr size_t kLongestPacked = 4096;
+  const auto add = [&](Tag tag, double number) {
+    tags_.push_back(tag);
+    numbers_.push_back(number);
+  };
+  if (const auto* text = value.If<std::string>();
+      text != nullptr && text->size() <= kLongestPacked) {
+    text_ += *text;
+    for (const unsigned char byte : *text)
+      text_units_ += ((byte & 0xc0) != 0x80 ? 1 : 0) + (byte >= 0xf0 ? 1 : 0);
+    return add(Tag::kText, static_cast<double>(text_units_));
+  }
+  if (value.IsNull()) return add(Tag::kNull, 0);
+  if (const auto number = NumberFor(value)) return add(Tag::kNumber, *number);
+  if (const auto time = TimeFor(value)) return add(Tag::kDate, *time);
+  if (const auto* flag = value.If<bool>()) return add(*flag ? Tag::kTrue : Tag::kFalse, 0);
+  add(Tag::kOther, static_cast<double>(others_.size()));
+  others_.push_back(std::move(value));
+}
+
+Napi::Object PackedColumn::ToObject(Napi::Env env) const {
+  auto object = Napi::Object::New(env);
+  object.Set("tags", ArrayOf<uint8_t>(env, tags_));
+  object.Set("numbers", ArrayOf<double>(env, numbers_));
+  object.Set("text", text_);
+  object.Set("others", ValueOf(env, {others_}));
+  return object;
+}
+
+}  // namespace lakelet::node
