@@ -1,6 +1,7 @@
 #include "delta/restore.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <unordered_set>
 
 #include "delta/deletion_vector.h"
@@ -56,6 +57,14 @@ void KeepIdentityMarks(Definition& table, const Definition& latest) {
   }
 }
 
+// Row ids belong to one table.
+DataFile Adopted(DataFile file, std::string uri) {
+  file.path = std::move(uri);
+  file.data_change = true;
+  file.base_row_id = file.default_row_commit_version = std::nullopt;
+  return file;
+}
+
 }  // namespace
 
 void StageRestore(Transaction& transaction, const Snapshot& earlier) {
@@ -82,8 +91,8 @@ void StageRestore(Transaction& transaction, const Snapshot& earlier) {
   }
 }
 
-void StageClone(Transaction& transaction, const Snapshot& source,
-                const std::vector<std::pair<std::string, std::string>>& properties) {
+void CloneDefinition(Transaction& transaction, const Snapshot& source,
+                     const std::vector<std::pair<std::string, std::string>>& properties) {
   CheckWritable(*source.definition);
   Definition table = *source.definition;
   table.metadata.id = Definition::Empty().metadata.id;
@@ -95,26 +104,16 @@ void StageClone(Transaction& transaction, const Snapshot& source,
         std::string(name));  // the clone's history and row ids are its own
   }
   for (const auto& [name, value] : properties) table.SetProperty(name, value);
-  if (const SnapshotPtr& old = transaction.ReadSnapshot()) {
-    if (!old->files.empty()) {
-      throw Error(ErrorKind::kUnsupported,
-                  "[DELTA_UNSUPPORTED_NON_EMPTY_CLONE] A clone cannot replace '{}', which has "
-                  "rows. TRUNCATE or DROP it first",
-                  old->root);
-    }
-    InheritIdentity(table, *old->definition);
-    transaction.MarkRead({});
-  }
+  if (const SnapshotPtr& old = transaction.ReadSnapshot()) InheritIdentity(table, *old->definition);
   table.Settle(source.definition.get());
   transaction.SetDefinition(std::move(table));
   CopyClustering(transaction, source);
+}
 
+void ShareFiles(Transaction& transaction, const Snapshot& source) {
   for (const FilePtr& file : source.files) {
     CheckExists(transaction.GetTable().GetLog().Storage(), source, *file);
-    DataFile shared = *file;
-    shared.path = AbsoluteUri(ResolveUri(source.root, file->path));
-    shared.data_change = true;
-    shared.base_row_id = shared.default_row_commit_version = std::nullopt;
+    DataFile shared = Adopted(*file, AbsoluteUri(ResolveUri(source.root, file->path)));
     if (const auto path = file->deletion_vector
                               ? DeletionVectorPath(source.root, *file->deletion_vector)
                               : std::nullopt) {
@@ -125,6 +124,37 @@ void StageClone(Transaction& transaction, const Snapshot& source,
     }
     transaction.Add(std::move(shared));
   }
+}
+
+void CopyFiles(Transaction& transaction, const Snapshot& source,
+               const std::function<void()>& check_cancelled) {
+  constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
+  storage::Storage& storage = transaction.GetTable().GetLog().Storage();
+  DeletionVectorFile vectors;
+  std::string piece;
+  for (const FilePtr& file : source.files) {
+    CheckExists(storage, source, *file);
+    const std::string from = ResolveUri(source.root, file->path);
+    const std::filesystem::path inside =
+        std::filesystem::path(from).lexically_relative(source.root);
+    const std::filesystem::path folder = *inside.begin() == ".." ? "" : inside.parent_path();
+    const std::string to = folder / fmt::format("part-{}.parquet", UuidText(RandomUuid()));
+    const auto input = storage.Open(from);
+    const auto output = storage.CreateStream(transaction.NewFile(to));
+    for (uint64_t done = 0; done < input->Size(); done += piece.size()) {
+      check_cancelled();
+      piece.resize(std::min(kPieceBytes, input->Size() - done));
+      input->ReadAt(done, piece);
+      output->Append(piece);
+    }
+    DataFile copy = Adopted(*file, EncodeUri(to));
+    if (file->deletion_vector) {
+      RowSet deleted = ReadDeletedRows(storage, source.root, *file);
+      copy.deletion_vector = vectors.Append(deleted);
+    }
+    transaction.Add(std::move(copy));
+  }
+  if (!vectors.Empty()) storage.Create(transaction.NewFile(vectors.Name()), vectors.Bytes());
 }
 
 }  // namespace lakelet::delta

@@ -153,6 +153,11 @@ def test_convert_clone_load_and_replace(table, lakelet, spark):
     clone.ours(f"CREATE TABLE {{t}} SHALLOW CLONE {table.name}; DELETE FROM {{t}} WHERE id = 0")
     assert clone.agree("SELECT id FROM {t}") == [(1,), (2,), (3,), (5,), (6,)]
 
+    deep = Table(lakelet, spark, "deep")
+    deep.ours(f"""CREATE TABLE {{t}} DEEP CLONE {clone.name};
+        INSERT OVERWRITE {{t}} PARTITION (p = 1) VALUES (9)""")
+    assert deep.agree() == [(2, 0), (6, 0), (9, 1)]
+
     table.theirs("DELETE FROM {t} WHERE id = 1")  # Spark's checkpoint keeps the record of the load
     table.forget_commits_before_the_checkpoint()
     assert lakelet.json("load", "more.csv", "--into", table.path)[0]["skipped_files"] == 1

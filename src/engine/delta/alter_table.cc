@@ -268,23 +268,19 @@ Outcome Run(const Queries& queries, const Target& target, const command::Restore
   const bool changes = earlier->version != writer.Snapshot()->version;
   if (changes) delta::StageRestore(writer.Transaction(), *earlier);
   const delta::Actions& staged = writer.Transaction().Staged();
-  // Each figure, with its names in the result and in the history.
-  const auto figures = std::to_array<std::tuple<int64_t, const char*, const char*>>({
-      {delta::TotalSize(earlier->files), "table_size_after_restore", "tableSizeAfterRestore"},
-      {std::ssize(earlier->files), "num_of_files_after_restore", "numOfFilesAfterRestore"},
-      {std::ssize(staged.removes), "num_removed_files", "numRemovedFiles"},
-      {std::ssize(staged.adds), "num_restored_files", "numRestoredFiles"},
-      {delta::TotalSize(staged.removes), "removed_files_size", "removedFilesSize"},
-      {delta::TotalSize(staged.adds), "restored_files_size", "restoredFilesSize"},
-  });
   delta::Operation operation{"RESTORE", {{"version", std::to_string(earlier->version)}}};
-  std::vector<std::pair<std::string, int64_t>> row;
-  for (const auto& [figure, column, metric] : figures) {
-    row.emplace_back(column, figure);
-    operation.metrics[metric] = figure;
-  }
+  Outcome outcome = Figures(
+      operation,
+      {
+          {delta::TotalSize(earlier->files), "table_size_after_restore", "tableSizeAfterRestore"},
+          {std::ssize(earlier->files), "num_of_files_after_restore", "numOfFilesAfterRestore"},
+          {std::ssize(staged.removes), "num_removed_files", "numRemovedFiles"},
+          {std::ssize(staged.adds), "num_restored_files", "numRestoredFiles"},
+          {delta::TotalSize(staged.removes), "removed_files_size", "removedFilesSize"},
+          {delta::TotalSize(staged.adds), "restored_files_size", "restoredFilesSize"},
+      });
   if (changes) writer.Commit(std::move(operation));
-  return Figures(row);
+  return outcome;
 }
 
 }  // namespace lakelet::engine

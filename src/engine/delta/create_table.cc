@@ -11,6 +11,7 @@
 #include "engine/delta/spark_sql.h"
 #include "engine/delta/table_writer.h"
 #include "engine/delta/types.h"
+#include "engine/internal/session_state.h"
 
 namespace lakelet::engine {
 namespace {
@@ -73,28 +74,49 @@ void CheckSameTable(const Queries& queries, const command::CreateTable& create,
 Outcome Clone(const Queries& queries, const command::CreateTable& create, TableWriter& writer) {
   if (create.query || !create.columns.empty() || !create.partition_by.empty() ||
       !create.cluster_by.empty() || create.comment) {
-    throw Error(ErrorKind::kQuery, "A clone takes only LOCATION and TBLPROPERTIES");
+    throw Error(ErrorKind::kQuery, "CLONE and LIKE take only LOCATION and TBLPROPERTIES");
   }
   const std::shared_ptr<delta::Table> table = OpenTable(queries.Context(), create.clone_source);
   const delta::SnapshotPtr source = SnapshotAsOf(queries, *table, create.clone_as_of);
-  delta::StageClone(writer.Transaction(), *source, create.properties);
+  delta::Transaction& transaction = writer.Transaction();
+  const delta::Files replaced = writer.Snapshot() ? writer.Snapshot()->files : delta::Files();
+  const bool shallow = create.clone == command::CreateTable::Clone::kShallow;
+  if (shallow && !replaced.empty()) {
+    throw Error(
+        ErrorKind::kUnsupported,
+        "[DELTA_UNSUPPORTED_NON_EMPTY_CLONE] A shallow clone cannot replace '{}', which has "
+        "rows. TRUNCATE or DROP it first",
+        writer.Snapshot()->root);
+  }
+  if (writer.Snapshot()) writer.DeleteAll();
+  delta::CloneDefinition(transaction, *source, create.properties);
+  if (create.clone == command::CreateTable::Clone::kLike) {
+    writer.Commit({create.replace ? "CREATE OR REPLACE TABLE" : "CREATE TABLE"});
+    return {};
+  }
+  if (shallow) {
+    delta::ShareFiles(transaction, *source);
+  } else {
+    const SessionState& session = SessionState::Of(queries.Context());
+    delta::CopyFiles(transaction, *source, [&] { session.ThrowIfInterrupted(); });
+  }
   const int64_t size = delta::TotalSize(source->files);
   const int64_t files = std::ssize(source->files);
-  writer.Commit({"CLONE",
-                 {{"source", fmt::format("delta.`{}`", source->root)},
-                  {"sourceVersion", std::to_string(source->version)}},
-                 {{"sourceTableSize", size},
-                  {"sourceNumOfFiles", files},
-                  {"numRemovedFiles", 0},
-                  {"numCopiedFiles", 0},
-                  {"removedFilesSize", 0},
-                  {"copiedFilesSize", 0}}});
-  return Figures({{"source_table_size", size},
-                  {"source_num_of_files", files},
-                  {"num_removed_files", 0},
-                  {"num_copied_files", 0},
-                  {"removed_files_size", 0},
-                  {"copied_files_size", 0}});
+  delta::Operation operation{"CLONE",
+                             {{"source", fmt::format("delta.`{}`", source->root)},
+                              {"sourceVersion", std::to_string(source->version)},
+                              {"isShallow", shallow ? "true" : "false"}}};
+  Outcome outcome =
+      Figures(operation, {
+                             {size, "source_table_size", "sourceTableSize"},
+                             {files, "source_num_of_files", "sourceNumOfFiles"},
+                             {std::ssize(replaced), "num_removed_files", "numRemovedFiles"},
+                             {shallow ? 0 : files, "num_copied_files", "numCopiedFiles"},
+                             {delta::TotalSize(replaced), "removed_files_size", "removedFilesSize"},
+                             {shallow ? 0 : size, "copied_files_size", "copiedFilesSize"},
+                         });
+  writer.Commit(std::move(operation));
+  return outcome;
 }
 
 Outcome Create(const Queries& queries, const command::CreateTable& create, TableWriter& writer,

@@ -7,6 +7,7 @@
 #include <duckdb/parser/statement/copy_statement.hpp>
 #include <optional>
 
+#include "delta/transaction.h"
 #include "engine/delta/lakehouse.h"
 #include "engine/delta/query.h"
 #include "engine/dialect/commands.h"
@@ -24,6 +25,10 @@ struct Outcome {
 
 // One row of whole numbers.
 Outcome Figures(const std::vector<std::pair<std::string, int64_t>>& figures);
+
+// The same, for figures that also go in the history: each with its column and its metric.
+Outcome Figures(delta::Operation& operation,
+                std::initializer_list<std::tuple<int64_t, const char*, const char*>> figures);
 
 Outcome Run(const Queries& queries, const Target& target, const command::Insert& insert);
 Outcome Run(const Queries& queries, const Target& target, const duckdb::CopyStatement& copy);

@@ -227,6 +227,16 @@ std::optional<Outcome> DispatchUntilCommitted(const Queries& queries,
 
 }  // namespace
 
+Outcome Figures(delta::Operation& operation,
+                std::initializer_list<std::tuple<int64_t, const char*, const char*>> figures) {
+  std::vector<std::pair<std::string, int64_t>> row;
+  for (const auto& [figure, column, metric] : figures) {
+    row.emplace_back(column, figure);
+    operation.metrics[metric] = figure;
+  }
+  return Figures(row);
+}
+
 Outcome Figures(const std::vector<std::pair<std::string, int64_t>>& figures) {
   Rows rows{.values = {{}}};
   for (const auto& [name, figure] : figures) {

@@ -78,6 +78,61 @@ delta::StringMap PredicateOf(const Expr& where) {
   return {{"predicate", where ? delta::JsonList({SqlText(*where)}) : "[]"}};
 }
 
+// The partition columns to which a PARTITION clause gives a value.
+class FixedColumns {
+ public:
+  FixedColumns(const Queries& queries, const delta::Definition& table,
+               const command::Insert& insert)
+      : table_(table) {
+    for (const auto& [name, value] : insert.partition) {
+      if (!table.IsPartitionColumn(name)) {
+        throw Error(ErrorKind::kQuery,
+                    "[NON_PARTITION_COLUMN] The table is not partitioned by '{}'", name);
+      }
+      if (!value) continue;
+      const delta::Field& column = table.schema.fields[ColumnIndex(table, name)];
+      values_.emplace_back(column.name,
+                           queries.Evaluate(CastTo(ToDuckDbType(column.type), value->Copy())));
+    }
+  }
+
+  // Null if there are none.
+  Expr Condition() const {
+    Expr all;
+    for (const auto& [name, value] : values_) {
+      all = And(std::move(all),
+                value.IsNull()
+                    ? Operator(ExpressionType::OPERATOR_IS_NULL, ColumnRef({name}))
+                    : Compare(ExpressionType::COMPARE_EQUAL, ColumnRef({name}), Constant(value)));
+    }
+    return all;
+  }
+
+  size_t Count() const { return values_.size(); }
+
+  // The other columns, which a row of `count` values without names fills.
+  std::vector<std::string> Others(size_t count) const {
+    std::vector<std::string> names = PositionalColumns(table_, count + Count());
+    for (const auto& [name, value] : values_) std::erase(names, name);
+    return names;
+  }
+
+  Query AddTo(Query query) const {
+    if (values_.empty()) return query;
+    Exprs columns = ListOf(Expr(make_uniq<duckdb::StarExpression>()));
+    for (const auto& [name, value] : values_) columns.push_back(Named(name, Constant(value)));
+    return Select(std::move(columns), Subquery(std::move(query), "query"));
+  }
+
+  void AddTo(std::vector<std::string>& names) const {
+    for (const auto& [name, value] : values_) names.push_back(name);
+  }
+
+ private:
+  const delta::Definition& table_;
+  std::vector<std::pair<std::string, Value>> values_;
+};
+
 }  // namespace
 
 Outcome Run(const Queries& queries, const Target& target, const command::Insert& insert) {
@@ -87,10 +142,14 @@ Outcome Run(const Queries& queries, const Target& target, const command::Insert&
       "WRITE",
       {{"mode", insert.overwrite || insert.replace_where ? "Overwrite" : "Append"},
        {"partitionBy", "[]"}}};
-  if (insert.replace_where) {
-    operation.parameters.merge(PredicateOf(insert.replace_where));
-    operation.metrics["numDeletedRows"] = ChangeRows(
-        writer, insert.name.back(), {}, insert.replace_where, {Clause::Action::kDelete}, nullptr);
+  const FixedColumns fixed(queries, table, insert);
+  const Expr replaced = insert.replace_where ? insert.replace_where->Copy()
+                        : insert.overwrite   ? fixed.Condition()
+                                             : nullptr;
+  if (replaced) {
+    operation.parameters.merge(PredicateOf(replaced));
+    operation.metrics["numDeletedRows"] =
+        ChangeRows(writer, insert.name.back(), {}, replaced, {Clause::Action::kDelete}, nullptr);
   } else if (insert.overwrite) {
     writer.DeleteAll();
   }
@@ -98,18 +157,18 @@ Outcome Run(const Queries& queries, const Target& target, const command::Insert&
   Query query = insert.query ? insert.query->Copy() : Select(ListOf(Constant(0)), nullptr);
   std::vector<std::string> names = insert.columns;
   if (duckdb::ExpressionListRef* list = insert.by_name ? nullptr : ValuesIn(*query)) {
-    if (names.empty()) names = PositionalColumns(table, list->values[0].size());
+    if (names.empty()) names = fixed.Others(list->values[0].size());
     CheckArity(names, list->values[0].size());
     PrepareValues(table, *list, names, SessionState::Of(queries.Context()).SqlDialect());
   }
-  const int64_t rows = writer.Insert(std::move(query), [&](const Columns& columns) {
-    if (insert.by_name) {
-      for (const NamedType& column : columns) names.push_back(column.name);
-    }
+  const int64_t rows = writer.Insert(fixed.AddTo(std::move(query)), [&](const Columns& columns) {
+    const size_t given = columns.size() - fixed.Count();
+    for (size_t i = 0; insert.by_name && i < given; ++i) names.push_back(columns[i].name);
     if (insert.query) {
-      if (names.empty()) names = PositionalColumns(table, columns.size());
-      CheckArity(names, columns.size());
+      if (names.empty()) names = fixed.Others(given);
+      CheckArity(names, given);
     }
+    fixed.AddTo(names);
     return RowMapping{.sources = MatchColumns(table, names),
                       .replace_where = insert.replace_where.get()};
   });

@@ -65,6 +65,7 @@ struct CreateTable {
   Properties properties;
   Query query;
   Name clone_source;
+  enum class Clone : uint8_t { kDeep, kShallow, kLike } clone = Clone::kDeep;
   AsOf clone_as_of;
 };
 
@@ -74,7 +75,8 @@ struct Insert {
   bool by_name = false;
   bool overwrite = false;
   Expr replace_where;
-  Query query;  // null for DEFAULT VALUES
+  std::vector<std::pair<std::string, Expr>> partition;  // a value is null if the query gives it
+  Query query;                                          // null for DEFAULT VALUES
 };
 
 struct Merge {

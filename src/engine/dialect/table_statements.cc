@@ -68,10 +68,8 @@ command::Command CreateTable(const Syntax& syntax) {
   if (const auto clone = syntax.Find("DeltaClone")) {
     create.clone_source = TableNameIn(*clone);
     create.clone_as_of = AsOfIn(*clone);
-    if (!clone->Has("DeltaShallow")) {
-      throw duckdb::NotImplementedException(
-          "DEEP CLONE is not supported. Use SHALLOW CLONE, or CREATE TABLE AS SELECT");
-    }
+    if (clone->Has("DeltaShallow")) create.clone = command::CreateTable::Clone::kShallow;
+    if (clone->Has("DeltaLike")) create.clone = command::CreateTable::Clone::kLike;
   }
   if (const auto format = syntax.WordOf("DeltaUsing"); format && Identifier(*format) != "delta") {
     throw duckdb::NotImplementedException("Every stored table is a Delta table, not USING %s",
@@ -185,7 +183,8 @@ constexpr std::string_view kCreateRules = R"(
   DeltaLocation <- 'LOCATION' StringLiteral
   DeltaTableComment <- 'COMMENT' StringLiteral
   DeltaTableProperties <- 'TBLPROPERTIES' DeltaProperties
-  DeltaClone <- (DeltaShallow / 'DEEP')? 'CLONE' DeltaName DeltaAsOf?
+  DeltaClone <- (((DeltaShallow / 'DEEP')? 'CLONE') / DeltaLike) DeltaName DeltaAsOf?
+  DeltaLike <- 'LIKE'
   DeltaShallow <- 'SHALLOW'
   DeltaAsQuery <- 'AS' SelectStatementInternal WithData?
   DeltaElements <- Parens(List(DeltaElement))

@@ -14,11 +14,8 @@ command::Command Insert(const Syntax& syntax) {
                          .replace_where = syntax.ExpressionOf("DeltaReplaceWhere"),
                          .query = syntax.QueryOf()};
   if (const auto columns = syntax.Find("ColumnList")) insert.columns = columns->Words();
-  if (syntax.Has("DeltaPartitionSpec")) {
-    throw duckdb::NotImplementedException(
-        "INSERT ... PARTITION is not supported. Give the partition columns in the query, and use "
-        "INSERT INTO ... REPLACE WHERE to overwrite a partition");
-  }
+  for (const Syntax& column : syntax.All("DeltaPartitionValue"))
+    insert.partition.emplace_back(column.Word(), column.ExpressionOf("DeltaExpression"));
   return insert;
 }
 
@@ -56,7 +53,8 @@ void AddWriteStatements(duckdb::ParsedGrammar& grammar) {
     DeltaIntoReplace <- 'INTO' DeltaName DeltaInsertColumns DeltaReplaceWhere
     DeltaIntoPartition <- 'INTO' DeltaName DeltaPartitionSpec DeltaInsertColumns
     DeltaInsertColumns <- InsertColumnList? ByNameOrPosition?
-    DeltaPartitionSpec <- 'PARTITION' Parens(List(Expression))
+    DeltaPartitionSpec <- 'PARTITION' Parens(List(DeltaPartitionValue))
+    DeltaPartitionValue <- ReservedIdentifier ('=' DeltaExpression)?
     DeltaReplaceWhere <- 'REPLACE' 'WHERE' DeltaExpression
     DeltaMergeWord <- 'MERGE' DeltaEvolution?
     DeltaEvolution <- 'WITH' 'SCHEMA' 'EVOLUTION'
