@@ -171,3 +171,22 @@ def test_names_stay_text(lakelet):
     lakelet.run("optimize", name, "--zorder-by", "`" + name.replace("`", "``") + "`")
     (add,) = last_adds(lakelet.folder / name)
     assert json.loads(add["tags"]["ZCUBE_ZORDER_BY"]) == [name]
+
+
+def test_the_statements_in_the_databricks_dialect(lakelet):
+    def rows(sql):
+        return lakelet.rows(sql, "--dialect", "databricks")
+
+    insert = 'INSERT INTO t VALUES (2, "a"), (1, "b");'
+    lakelet.run(
+        "sql",
+        f"CREATE TABLE t (n INT, p STRING) PARTITIONED BY (p); {insert * 2}",
+        "--dialect",
+        "databricks",
+    )
+    ((_, metrics),) = rows('OPTIMIZE default.t WHERE `p` RLIKE "^a" ZORDER BY (`n`)')
+    assert (metrics["numFilesRemoved"], metrics["zOrderStats"]["numOutputCubes"]) == (2, 1)
+    assert rows("REORG TABLE t APPLY (PURGE)")[0][1]["numFilesRemoved"] == 0
+    assert "TOO_SHORT" in lakelet.error("VACUUM t RETAIN 0 HOURS", "--dialect", "databricks")
+    lakelet.run("sql", f"{NO_CHECK} VACUUM t RETAIN 0 HOURS", "--dialect", "databricks")
+    assert rows("SELECT count(*) FROM delta_files('t') WHERE kind = \"data\"") == [(3,)]

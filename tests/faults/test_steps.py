@@ -161,3 +161,14 @@ def test_a_fault_at_any_step(lakelet, name, stress):
             assert (
                 committed or (changed and name == "create") or not left or error == errno.EROFS
             ), why
+
+
+@pytest.mark.parametrize("unsynced", [".parquet", ".tmp", "p=2", "_delta_log"])
+def test_the_check_notices_a_sync_that_is_left_out(lakelet, monkeypatch, unsynced):
+    sync = Disk.sync
+    monkeypatch.setattr(
+        Disk, "sync", lambda disk, path: path.name.endswith(unsynced) or sync(disk, path)
+    )
+    trial = Trial(lakelet, "append")
+    restore(trial.acknowledged["a power loss"])
+    assert trial.look() != trial.after
