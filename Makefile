@@ -43,13 +43,13 @@ demo: all
 	@$(BUILD)/lakelet demo
 
 test: all
-	@$(FETCH) test
+	@$(FETCH) test server
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	$(BIN)/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
-	$(BIN)/pytest -q -n $(JOBS) tests/cli
+	$(BIN)/pytest -q -n $(JOBS) tests/cli tests/server
 
 test-bindings: bindings
-	@$(FETCH) test frames deno
+	@$(FETCH) test frames deno server
 	$(BIN)/pytest -q -n $(JOBS) --dist loadgroup tests/table
 
 test-packages: all bindings
@@ -78,7 +78,7 @@ fuzz:
 
 # ARGS may name files or folders, and a budget such as `--tidy-seconds 300`.
 lint: configure
-	@$(FETCH) lint test
+	@$(FETCH) lint test server
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

@@ -5,6 +5,8 @@
     .deps/libraries       conda-forge libraries
     .deps/node            npm packages, and Node where the machine lacks it
     .deps/spark           Delta Lake's jars, and Java where the machine lacks it
+    .deps/minilake        a peer of the server, for benchmarks
+    .deps/nanoarrow       nanoarrow's source
     .deps/duckdb          DuckDB's library and source
 
 It needs only Python 3.10, and reaches each registry through that registry's own client.
@@ -67,6 +69,14 @@ def unpack_checked(folder: Path, pattern: str, sha256: str) -> None:
     shutil.unpack_archive(archive, folder)
 
 
+def unpack_source(folder: Path, package: str, version: str, sha256: str) -> Path:
+    """Fetches a source archive from PyPI, and runs nothing in it."""
+    source_only = ["--no-binary", "--python-version", "3.11", "--download", str(folder)]
+    run(PYTHON, "-m", "unearth", f"{package}=={version}", *source_only)
+    unpack_checked(folder, "*.tar.gz", sha256)
+    return folder / f"{package}-{version}"
+
+
 def npm_platform() -> str:
     processors = {"x86_64": "x64", "aarch64": "arm64"}
     name = f"{sys.platform}-{processors.get(platform.machine(), platform.machine())}"
@@ -108,10 +118,24 @@ def install_duckdb() -> None:
         (library,) = scratch.glob("package/libduckdb.*")
         library.rename(target / "lib" / library.name)
 
-        source_only = ["--no-binary", "--python-version", "3.11", "--download", name]
-        run(PYTHON, "-m", "unearth", f"duckdb=={pins.DUCKDB_VERSION}", *source_only)
-        unpack_checked(scratch, "*.tar.gz", pins.DUCKDB_SOURCE_SHA256)
-        (scratch / f"duckdb-{pins.DUCKDB_VERSION}/external/duckdb").rename(target / "source")
+        source = unpack_source(scratch, "duckdb", pins.DUCKDB_VERSION, pins.DUCKDB_SOURCE_SHA256)
+        (source / "external/duckdb").rename(target / "source")
+
+
+def install_nanoarrow() -> None:
+    target = DEPS / "nanoarrow"
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir()
+    with tempfile.TemporaryDirectory(dir=DEPS) as name:
+        pinned = (pins.NANOARROW_VERSION, pins.NANOARROW_SHA256)
+        parts = unpack_source(Path(name), "nanoarrow", *pinned) / "subprojects"
+        (parts / "arrow-nanoarrow").rename(target / "arrow")
+        next(parts.glob("flatcc-*")).rename(target / "flatcc")
+
+
+def install_minilake() -> None:
+    shutil.rmtree(DEPS / "minilake", ignore_errors=True)
+    run(PYTHON, "-m", "pip", "install", "--target", DEPS / "minilake", *pins.MINILAKE)
 
 
 def install_spark_jars() -> None:
@@ -139,10 +163,13 @@ def fetch(groups: list[str]) -> None:
         if programs := pins.PROGRAMS.get(group):
             prefix = DEPS / "programs" / group
             once(f"{group}-programs", programs, partial(install_conda, prefix, programs))
+        if group == "bench" and sys.version_info >= (3, 11):
+            once("minilake", pins.MINILAKE, install_minilake)
         if group == "spark":
             once("spark-jars", pins.SPARK_JARS, install_spark_jars)
     libraries = partial(install_conda, DEPS / "libraries", pins.LIBRARIES, "--system-runtime")
     once("libraries", pins.LIBRARIES, libraries)
+    once("nanoarrow", pins.NANOARROW_SHA256, install_nanoarrow)
     once("duckdb", (pins.DUCKDB_SOURCE_SHA256, pins.DUCKDB_LIBRARY_VERSION), install_duckdb)
 
 

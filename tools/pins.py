@@ -13,6 +13,11 @@ PYPI: dict[str, list[str]] = {
     "python": ["nanobind==3.1.0"],
     "bundle": ["patchelf==0.19.3.0; sys_platform == 'linux'"],
     "frames": ["duckdb==2.0.0", "pandas==3.1.1", "polars==2.2.0"],
+    "server": [
+        "databricks-sdk==0.180.0",
+        "databricks-sql-connector==4.11.0",
+        "deltalake==1.7.0",
+    ],
     "spark": ["deltalake==1.7.0", "pyspark==4.2.0"],
     "lint": ["ruff==0.17.8", "mypy==2.5.0"],
     "bench": [
@@ -25,6 +30,9 @@ PYPI: dict[str, list[str]] = {
         "xlsxwriter==3.3.1",
     ],
 }
+
+# A peer for the group `bench`, in a folder of its own because it needs an older DuckDB.
+MINILAKE = ["minilake==1.9.0", "duckdb==1.5.6"]
 
 # conda-forge programs by group.
 PROGRAMS: dict[str, list[str]] = {
@@ -65,6 +73,7 @@ NODE = "nodejs=26.10.0"
 # check a new one with `objdump -T`.
 LIBRARIES: list[str] = [
     "cli11=2.7.2",
+    "cpp-httplib=0.43.2",
     "croaring=4.7.0",
     "expat=2.8.5",
     "fast_float=8.1.0",
@@ -89,6 +98,10 @@ LIBRARIES: list[str] = [
     "yaml-cpp=0.8.0",
     "zstd=1.5.7",
 ]
+
+# nanoarrow's C library, and the flatcc that it needs, come in its source archive on PyPI.
+NANOARROW_VERSION = "0.9.0"
+NANOARROW_SHA256 = "1ce15bbed8532839347faa78824c5dbd3769bff60661003e34c6fba5dd881bd3"
 
 # DuckDB's makers publish its headers in the PyPI source archive, and the matching shared library,
 # with its C++ symbols, in an npm package for each platform.

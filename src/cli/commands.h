@@ -15,6 +15,7 @@ void AddHistory(Command program);
 void AddInspect(Command program);
 void AddLoad(Command program);
 void AddOptimize(Command program);
+void AddServe(Command program);
 void AddSql(Command program);
 void AddSummarize(Command program);
 void AddVacuum(Command program);
@@ -30,6 +31,7 @@ inline constexpr std::array kCommands = {
     AddOptimize,   //
     AddVacuum,     //
     AddDoctor,     //
+    AddServe,      //
     AddGenerate,   //
     AddDemo,
 };

@@ -17,7 +17,6 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr milliseconds kTick{100};
-constexpr milliseconds kTimeToStop{500};
 constexpr milliseconds kQuietStart{500};
 
 std::string ProgressBar(std::optional<double> fraction, std::chrono::duration<double> elapsed) {
@@ -78,7 +77,7 @@ void Watcher::ActOnSignals() {
   if (session_ != nullptr) session_->Interrupt();
   if (!stopping_since_) stopping_since_ = Clock::now();
   const bool patient = survives_ctrl_c_ && signal == SIGINT && StopSignalCount() < 2;
-  if (patient || Clock::now() - *stopping_since_ < kTimeToStop) return;
+  if (patient || Clock::now() - *stopping_since_ < time_to_stop_.load()) return;
   if (CanShowStatus()) ShowStatus("");
   Leftover::RemoveAll();
   DieOf(signal);

@@ -30,6 +30,9 @@ class Watcher {
   // stopped.
   void SurviveCtrlC() { survives_ctrl_c_ = true; }
 
+  // For a command that needs more than half a second to stop in good order.
+  void AllowTimeToStop(std::chrono::milliseconds time) { time_to_stop_ = time; }
+
   // Call before writing to the terminal other than through console.h.
   void EraseProgress();
 
@@ -45,6 +48,7 @@ class Watcher {
   std::optional<Clock::time_point> working_since_;
   std::optional<Clock::time_point> stopping_since_;
   std::atomic<bool> survives_ctrl_c_ = false;
+  std::atomic<std::chrono::milliseconds> time_to_stop_{std::chrono::milliseconds(500)};
   std::atomic<bool> done_ = false;
   std::thread thread_;
 };

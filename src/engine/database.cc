@@ -8,6 +8,7 @@
 #include <future>
 #include <random>
 
+#include "engine/folders.h"
 #include "engine/internal/adapters.h"
 #include "engine/internal/database_impl.h"
 #include "engine/internal/database_manager.h"
@@ -74,11 +75,16 @@ void SetMemoryLimit(const std::string& limit, duckdb::DBConfig& config) {
 
 }  // namespace
 
+DatabaseOptions WithDefaultFolders(DatabaseOptions options) {
+  options.home = fs::absolute(options.home.empty() ? DefaultHome() : fs::path(options.home));
+  options.temp_dir =
+      fs::absolute(options.temp_dir.empty() ? DefaultTempDir() : fs::path(options.temp_dir));
+  return options;
+}
+
 Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
   Translated([&] {
-    options.home = fs::absolute(options.home.empty() ? DefaultHome() : fs::path(options.home));
-    options.temp_dir =
-        fs::absolute(options.temp_dir.empty() ? DefaultTempDir() : fs::path(options.temp_dir));
+    options = WithDefaultFolders(std::move(options));
     impl_->spill_folder = fs::path(options.temp_dir) / RandomName();
 
     duckdb::DBConfig config;

@@ -97,9 +97,12 @@ std::string JsonString(std::string_view text) {
   return std::string(column[0]);
 }
 
+bool NeedsJsonEscapes(std::string_view text) {
+  return AnyByte(text, [](uint8_t byte) { return byte < 0x20 || byte == '"' || byte == '\\'; });
+}
+
 void AddJsonString(std::string_view text, TextColumn& out) {
-  const bool escapes =
-      AnyByte(text, [](uint8_t byte) { return byte < 0x20 || byte == '"' || byte == '\\'; });
+  const bool escapes = NeedsJsonEscapes(text);
   char* end = out.Begin((text.size() * (escapes ? kLongestEscape : 1)) + 2);
   *end++ = '"';
   if (escapes) {

@@ -29,6 +29,9 @@ void AddMarkdownCell(std::string_view text, TextColumn& out);
 // Whether a reader that has to detect the separator could take something in `text` for it.
 bool HasOtherSeparator(std::string_view text);
 
+// Whether `AddJsonString` would do more than put quotes around it.
+bool NeedsJsonEscapes(std::string_view text);
+
 // Whether `AddCsvField` would quote any value of the column that is not NULL.
 bool NeedsCsvQuotes(const TextColumn& column, char separator);
 

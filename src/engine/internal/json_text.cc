@@ -17,8 +17,13 @@ using render::TextColumn;
 
 class JsonWriter {
  public:
-  JsonWriter(duckdb::ClientContext& context, const Vector& vector, size_t count, TextColumn& out)
-      : context_(context), vector_(Vector::Ref(vector)), count_(count), out_(out) {}
+  JsonWriter(duckdb::ClientContext& context, const Vector& vector, size_t count, AddText add_leaves,
+             TextColumn& out)
+      : context_(context),
+        vector_(Vector::Ref(vector)),
+        count_(count),
+        add_leaves_(add_leaves),
+        out_(out) {}
 
   void Write() {
     const duckdb::LogicalType& type = vector_.GetType();
@@ -34,14 +39,15 @@ class JsonWriter {
     } else {
       const bool bare = type.IsNumeric() || type.id() == LogicalTypeId::BIGNUM ||
                         type.id() == LogicalTypeId::BOOLEAN;
-      WriteFromPlainText(bare ? render::AddJsonScalar : render::AddJsonString);
+      WriteFromPlainText(bare && add_leaves_ == nullptr ? render::AddJsonScalar
+                                                        : render::AddJsonString);
     }
   }
 
  private:
   void WriteFromPlainText(void (*add)(std::string_view, TextColumn&)) {
     TextColumn plain;
-    AddPlainText(context_, vector_, count_, plain);
+    (add_leaves_ != nullptr ? add_leaves_ : AddPlainText)(context_, vector_, count_, plain);
     for (size_t row = 0; row < count_; ++row) {
       plain.IsNull(row) ? out_.AddNull("null") : add(plain[row], out_);
     }
@@ -76,7 +82,7 @@ class JsonWriter {
 
   TextColumn Child(const Vector& child, size_t count) const {
     TextColumn text;
-    if (count > 0) JsonWriter(context_, child, count, text).Write();
+    if (count > 0) JsonWriter(context_, child, count, add_leaves_, text).Write();
     return text;
   }
 
@@ -175,6 +181,7 @@ class JsonWriter {
   duckdb::ClientContext& context_;
   Vector vector_;
   size_t count_;
+  AddText add_leaves_;  // null for numbers as numbers
   TextColumn& out_;
   std::string text_;
 };
@@ -183,7 +190,12 @@ class JsonWriter {
 
 void AddJsonText(duckdb::ClientContext& context, const Vector& vector, size_t count,
                  TextColumn& out) {
-  JsonWriter(context, vector, count, out).Write();
+  JsonWriter(context, vector, count, nullptr, out).Write();
+}
+
+void AddJsonOfTexts(duckdb::ClientContext& context, const Vector& vector, size_t count,
+                    AddText add_leaves, TextColumn& out) {
+  JsonWriter(context, vector, count, add_leaves, out).Write();
 }
 
 }  // namespace lakelet::engine

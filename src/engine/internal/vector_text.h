@@ -13,6 +13,12 @@ void AddPlainText(duckdb::ClientContext& context, const duckdb::Vector& vector, 
 void AddJsonText(duckdb::ClientContext& context, const duckdb::Vector& vector, size_t count,
                  render::TextColumn& out);
 
+// As AddJsonText, but each leaf is a string, with the text that `add_leaves` gives.
+using AddText = void (*)(duckdb::ClientContext&, const duckdb::Vector&, size_t,
+                         render::TextColumn&);
+void AddJsonOfTexts(duckdb::ClientContext& context, const duckdb::Vector& vector, size_t count,
+                    AddText add_leaves, render::TextColumn& out);
+
 // Calls `add(value)` for each value that is not NULL, and adds `null` to `out` for the others.
 template <class Value, class Add>
 void ForEachValue(const duckdb::Vector& vector, size_t count, std::string_view null,

@@ -1,0 +1,83 @@
+#include <chrono>
+#include <filesystem>
+#include <thread>
+
+#include "base/error.h"
+#include "base/uuid.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/program.h"
+#include "cli/signals.h"
+#include "engine/folders.h"
+#include "server/server.h"
+
+namespace lakelet::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments {
+  server::Options options;
+  std::optional<std::string> token;
+  uint64_t port = 8000;
+  uint64_t keep_results = 3600;
+};
+
+ExitStatus Run(Program& program, const Arguments& arguments) {
+  server::Options options = arguments.options;
+  if (options.ephemeral && !program.Options().database.home.empty())
+    throw Error(ErrorKind::kUsage, "--ephemeral uses a temporary home, so it takes no --home");
+  if (arguments.token == "") throw Error(ErrorKind::kUsage, "The token cannot be empty");
+  options.token = arguments.token.value_or("");
+  options.port = arguments.port;
+  options.keep_results_seconds = arguments.keep_results;
+  options.dialect = program.Options().dialect.value_or(engine::Dialect::kDatabricks);
+  options.database = engine::WithDefaultFolders(program.Options().database);
+
+  const fs::path temporary =
+      fs::path(options.database.temp_dir) / ("lakelet-" + UuidText(RandomUuid()));
+  const Leftover leftover(temporary);
+  fs::create_directories(temporary);
+  fs::permissions(temporary, fs::perms::owner_all);
+  options.database.temp_dir = temporary;
+  if (options.ephemeral) options.database.home = temporary / "home";
+
+  program.Watcher().AllowTimeToStop(std::chrono::seconds(10));
+  server::Server server(options);
+  // A token that the user gave is not repeated, since this may go to a log.
+  WriteOutput(fmt::format(
+      "# Lakelet is serving on {0}\nexport DATABRICKS_HOST={0}\nexport DATABRICKS_TOKEN={1}\n",
+      server.Url(), arguments.token ? "'<what --token gave>'" : server.Token()));
+  WriteMessage(fmt::format("Its home is '{}'{}. Ctrl-C stops it", options.database.home,
+                           options.ephemeral ? ", which is deleted at the end" : ""));
+  for (int ticks = 1; StopSignal() == 0; ++ticks) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (ticks % 10 == 0) server.Tidy();
+  }
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+void AddServe(Command program) {
+  const Command command =
+      program.Subcommand("serve", "Serve the Databricks APIs on this machine",
+                         {"lakelet serve", "lakelet serve --port 0 --ephemeral --no-auth"});
+  auto& arguments = command.Keep<Arguments>();
+  server::Options& options = arguments.options;
+  command.Add("--port", arguments.port, "The port, or 0 for any that is free").Between(0, 65535);
+  command.Add("--host", options.host, "The address to listen on").ValueName("ADDRESS");
+  command.Add("--allow-host", options.allowed_hosts, "Also answer to this name of the machine")
+      .ValueName("NAME");
+  const Option token =
+      command.Add("--token", arguments.token, "The token (default: one that the home keeps)");
+  command.Flag("--no-auth", options.no_auth, "Take any token or none, on loopback only")
+      .Excludes(token);
+  command.Flag("--ephemeral", options.ephemeral, "Use a temporary home, which clients can reset");
+  command.Add("--keep-results", arguments.keep_results, "How long a result can be fetched")
+      .Between(1, 86'400)
+      .ValueName("SECONDS");
+  command.OnRun([&arguments](Program& running) { return Run(running, arguments); });
+}
+
+}  // namespace lakelet::cli

@@ -1,0 +1,27 @@
+#include "server/masks.h"
+
+#include "server/text.h"
+
+namespace lakelet::server {
+
+void Masks::Add(std::string_view value) {
+  constexpr size_t kShortest = 6;
+  const std::scoped_lock lock(mutex_);
+  if (Trim(value).size() >= kShortest) values_.emplace(Trim(value));
+}
+
+std::string Masks::Apply(std::string text) const {
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& value : values_) {
+    std::string masked;
+    size_t done = 0;
+    for (size_t at = text.find(value); at != std::string::npos; at = text.find(value, done)) {
+      masked.append(text, done, at - done) += "[REDACTED]";
+      done = at + value.size();
+    }
+    if (done != 0) text = std::move(masked.append(text, done));
+  }
+  return text;
+}
+
+}  // namespace lakelet::server

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/database.h"
+
+namespace lakelet::engine {
+enum class Dialect : uint8_t;
+}  // namespace lakelet::engine
+
+namespace lakelet::server {
+
+struct Options {
+  engine::DatabaseOptions database;  // with `home` set
+  engine::Dialect dialect{};
+
+  std::string host = "127.0.0.1";
+  int port = 8000;  // 0 for any that is free
+  std::vector<std::string> allowed_hosts;
+
+  std::string token;  // if empty, one is made and kept in the home folder
+  bool no_auth = false;
+
+  // The home folder is a temporary one, which a reset empties.
+  bool ephemeral = false;
+
+  int64_t keep_results_seconds = 3600;
+};
+
+}  // namespace lakelet::server
