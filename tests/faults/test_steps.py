@@ -50,7 +50,7 @@ CHANGES = {
 
 class Trial:
     def __init__(self, lakelet, name):
-        self.lakelet, self.change = lakelet, CHANGES[name]
+        self.lakelet, self.name, self.change = lakelet, name, CHANGES[name]
         self.root = lakelet.folder / "disk"
         self.root.mkdir()
         lakelet.env["LAKELET_HOME"] = str(self.root / "home")
@@ -114,7 +114,7 @@ class Trial:
         return seen == self.after
 
     def choose(self, items, stress):
-        return items if stress else self.dice.sample(items, min(SAMPLE, len(items)))
+        return items if stress else random.Random(self.name).sample(items, min(SAMPLE, len(items)))
 
 
 @pytest.mark.parametrize("name", CHANGES)
@@ -158,9 +158,9 @@ def test_a_fault_at_any_step(lakelet, name, stress):
             # An error that hid a commit would have the user repeat it.
             committed = "was committed" in run.stderr
             assert committed or not changed or trial.change.done or name in ("create", "drop"), why
-            assert (
-                committed or (changed and name == "create") or not left or error == errno.EROFS
-            ), why
+            # A new table's files stay unless the catalog can say that it has no such table.
+            in_doubt = name == "create" and (changed or error != errno.EIO)
+            assert committed or in_doubt or not left or error == errno.EROFS, why
 
 
 @pytest.mark.parametrize("unsynced", [".parquet", ".tmp", "p=2", "_delta_log"])
