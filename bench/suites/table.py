@@ -35,11 +35,12 @@ GROUP BY city ORDER BY city"""
 def run_script(*command: str | Path, whole_process: bool, may_spill: bool = True) -> Measurement:
     """A program that may not spill has a temporary folder that cannot be created."""
     variables = {"PYTHONPATH": str(PACKAGE)} | ({} if may_spill else {"TMPDIR": os.devnull})
-    done = run_process(
-        command,
-        lambda output: [[json.loads(output.read_text().splitlines()[-1])]],
-        variables=variables,
-    )
+
+    def last_line(output: Path) -> Rows:
+        # JavaScript writes a double that happens to be whole as an integer.
+        return [[json.loads(output.read_text().splitlines()[-1], parse_int=float)]]
+
+    done = run_process(command, last_line, variables=variables)
     report = done.answer[0][0]
     seconds = done.seconds if whole_process else report["seconds"]
     return replace(done, seconds=seconds, answer=report["answer"])
