@@ -2,11 +2,14 @@
 
 #include <fmt/compile.h>
 
+#include <cmath>
 #include <duckdb/common/types/blob.hpp>
 
 #include "engine/internal/contexts.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/vector_text.h"
+#include "render/number.h"
+#include "spark/numbers.h"
 
 namespace lakelet::engine {
 namespace {
@@ -35,6 +38,15 @@ void AddTimestamp(int64_t microseconds, bool is_instant, TextColumn& out) {
   out.End(end);
 }
 
+// As Java writes it, which for numbers of everyday size is as we do, and we are much quicker.
+void AddDouble(double number, TextColumn& out) {
+  if (const double size = std::abs(number); size >= 1e-3 && size < 1e7) {
+    out.End(render::WriteDouble(number, out.Begin(render::kLongestNumber)));
+  } else {
+    out.Add(spark::DoubleText(number));
+  }
+}
+
 void AddLeaves(duckdb::ClientContext& context, const Vector& vector, size_t count,
                TextColumn& out) {
   const LogicalTypeId type = vector.GetType().id();
@@ -42,6 +54,8 @@ void AddLeaves(duckdb::ClientContext& context, const Vector& vector, size_t coun
     ForEachValue<int64_t>(vector, count, "", out, [&](int64_t microseconds) {
       AddTimestamp(microseconds, type == LogicalTypeId::TIMESTAMP_TZ, out);
     });
+  } else if (type == LogicalTypeId::DOUBLE) {
+    ForEachValue<double>(vector, count, "", out, [&](double number) { AddDouble(number, out); });
   } else if (type == LogicalTypeId::BLOB) {
     ForEachValue<duckdb::string_t>(vector, count, "", out, [&](const duckdb::string_t& bytes) {
       out.Add(duckdb::Blob::ToBase64(bytes));

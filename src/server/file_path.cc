@@ -71,8 +71,9 @@ FilePath::FilePath(std::string shown, const std::string& root, std::string_view 
     : shown_(std::move(shown)), local_(root), is_root_(inside.size() <= 1) {
   for (const std::string& part : Split(inside, '/')) {
     if (part.empty()) continue;
+    local_ += "/" + part;
     std::error_code absent;
-    if (fs::is_symlink(local_ += "/" + part, absent)) {
+    if (fs::is_symlink(local_, absent)) {
       throw ApiError(403, "PERMISSION_DENIED", "The path '{}' leads through a symbolic link",
                      shown_);
     }

@@ -28,6 +28,7 @@ void CheckLimits(std::string_view text) {
 
 const Json& OfType(const Json& object, std::string_view name, const Json& empty) {
   const Json& value = Field(object, name);
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): callers pass a static
   if (value.is_null()) return empty;
   if (value.type() != empty.type())
     throw Invalid("The field {} must be an {}", name, empty.type_name());

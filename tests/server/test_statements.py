@@ -100,6 +100,13 @@ def test_every_cell_is_a_string_and_every_column_has_a_type(server):
     assert (columns[6]["type_precision"], columns[6]["type_scale"]) == (10, 2)
 
 
+def test_doubles_are_written_as_a_cast_writes_them(server):
+    numbers = "CAST(a AS DOUBLE) / 7 * power(10, a % 14 - 7), CAST(a AS DOUBLE) / 1000"
+    source = f"SELECT explode(array({numbers})) AS x FROM range(-2000, 2000) AS t(a)"
+    cells, casts = zip(*server.rows(f"SELECT x, CAST(x AS STRING) FROM ({source})"), strict=True)
+    assert cells == casts
+
+
 def test_statements_without_rows_and_those_that_change_rows(server):
     created = server.submit("CREATE TABLE t (a INT)")
     assert (created["manifest"]["schema"], created["result"]) == ({"column_count": 0}, {})

@@ -52,9 +52,9 @@ Json List(Call& call, Context& context) {
   for (const FileStatus& file : files) keys.push_back(file.path);
   return Page(call, "contents", keys, [&](size_t i) {
     const FileStatus& file = files[i];
-    const Json entry = {{"name", file.Name()},
-                        {"path", file.is_folder ? file.path + "/" : file.path},
-                        {"is_directory", file.is_folder}};
+    Json entry = {{"name", file.Name()},
+                  {"path", file.is_folder ? file.path + "/" : file.path},
+                  {"is_directory", file.is_folder}};
     if (file.is_folder) return entry;
     return With(entry, {{"file_size", file.size}, {"last_modified", file.modified_ms}});
   });

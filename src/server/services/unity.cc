@@ -91,7 +91,7 @@ void Create(catalog::Catalog& names, const Securable& sort, const catalog::Entry
 }
 
 std::string ExternalLocation(catalog::Catalog& names, const std::string& given) {
-  const std::string path = catalog::LocalPath(names, given);
+  std::string path = catalog::LocalPath(names, given);
   if (!path.starts_with("file:") && path.find("://") != std::string::npos) return path;
   std::string location = delta::CanonicalRoot(path);
   names.CheckExternal(location);
