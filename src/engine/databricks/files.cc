@@ -56,6 +56,29 @@ Expr Typed(const char* cast, Expr value, const spark::Field& field) {
   return Named(field.name, SparkCall(cast, ListOf(std::move(value), Constant(field.type.Sql()))));
 }
 
+void TakeCsvOptions(std::map<std::string, std::string>& options, Exprs& arguments) {
+  options.try_emplace(options.contains("delimiter") ? "delimiter" : "sep", ",");
+  for (const auto& [names, theirs] : kCsvOptions) {
+    for (const std::string_view name : spark::Split(names, " ")) {
+      if (auto option = options.extract(std::string(name)))
+        arguments.push_back(Named(theirs, Constant(option.mapped())));
+    }
+  }
+}
+
+// A schema, if there is one, is laid over the columns by position.
+Exprs CsvColumns(const Columns& found, const spark::Type& schema, bool header, const char* cast) {
+  const bool declared = schema == spark::kStruct;
+  Exprs columns;
+  for (size_t i = 0; i < (declared ? schema.Fields().size() : found.size()); ++i) {
+    Expr value = i < found.size() ? ColumnRef({found[i].name}) : Constant(Value());
+    columns.push_back(
+        declared ? Typed(cast, std::move(value), schema.Fields()[i])
+                 : Named(header ? found[i].name : fmt::format("_c{}", i), std::move(value)));
+  }
+  return columns;
+}
+
 }  // namespace
 
 Query Translator::ReadFiles(const Node& call) {
@@ -101,15 +124,9 @@ Query Translator::Files(const std::string& path, FileOptions options) {
   Exprs arguments = ListOf(Constant(
       Value::LIST(LogicalType::VARCHAR, duckdb::vector<Value>(files.begin(), files.end()))));
   if (format == "csv") {
-    options.try_emplace(options.contains("delimiter") ? "delimiter" : "sep", ",");
     arguments.push_back(Named("header", Constant(Value(header))));
     arguments.push_back(Named("all_varchar", Constant(Value(!infers))));
-    for (const auto& [names, theirs] : kCsvOptions) {
-      for (const std::string_view name : spark::Split(names, " ")) {
-        if (auto option = options.extract(std::string(name)))
-          arguments.push_back(Named(theirs, Constant(option.mapped())));
-      }
-    }
+    TakeCsvOptions(options, arguments);
   }
   if (!options.empty())
     spark::Refuse(fmt::format("the option {} for {} files", options.begin()->first, format));
@@ -118,13 +135,7 @@ Query Translator::Files(const std::string& path, FileOptions options) {
   Relation rows;
   if (format == "csv") {
     rows = TableCall("read_csv", std::move(arguments));
-    const Columns found = Describe(AllOf(rows->Copy()));
-    for (size_t i = 0; i < (declared.empty() ? found.size() : schema.Fields().size()); ++i) {
-      Expr value = i < found.size() ? ColumnRef({found[i].name}) : Constant(Value());
-      columns.push_back(!declared.empty() ? Typed(cast, std::move(value), schema.Fields()[i])
-                                          : Named(header ? found[i].name : fmt::format("_c{}", i),
-                                                  std::move(value)));
-    }
+    columns = CsvColumns(Describe(AllOf(rows->Copy())), schema, header, cast);
   } else if (format == "parquet") {
     rows = TableCall("read_parquet", std::move(arguments));
     for (const spark::Field& field : schema.Fields())

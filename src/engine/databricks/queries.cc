@@ -6,6 +6,7 @@
 #include <duckdb/parser/common_table_expression_info.hpp>
 #include <duckdb/parser/query_node/recursive_cte_node.hpp>
 #include <duckdb/parser/query_node/set_operation_node.hpp>
+#include <ranges>
 
 #include "engine/databricks/binding.h"
 #include "engine/databricks/translator.h"
@@ -77,9 +78,9 @@ void OpenCatalogs(ClientContext& context) {
 }
 
 Columns Translator::Describe(Query query) {
-  for (auto level = definitions_.rbegin(); level != definitions_.rend(); ++level) {
+  for (const auto* level : std::views::reverse(definitions_)) {
     if (!query->cte_map.map.empty()) query = AllOf(Subquery(std::move(query), "query"));
-    query->cte_map = (*level)->Copy();
+    query->cte_map = level->Copy();
   }
   bool names_tables = false;
   VisitRelations(*query, [&](const duckdb::TableRef& relation) {

@@ -16,12 +16,12 @@ using spark::Kind;
 using spark::Nodes;
 using spark::NodesOf;
 
-const Node& Unnamed(const Node& item) {
-  return item.kind == Kind::kNamed ? item.children[0] : item;
+const Node* Unnamed(const Node* item) {
+  return item->kind == Kind::kNamed ? &item->children.front() : item;
 }
 
 bool IsGenerator(const Node& item) {
-  return (spark::TraitsOf(Unnamed(item)) & spark::kGenerator) != 0;
+  return (spark::TraitsOf(*Unnamed(&item)) & spark::kGenerator) != 0;
 }
 
 std::vector<std::string> AliasesOf(const Node& item) {
@@ -74,6 +74,17 @@ void LiftTimeWindow(Node& select) {
   from->children[0] = std::move(view);
 }
 
+// The first is null in a SELECT without FROM.
+Relation ProductOf(Relation relation, std::vector<Relation> others) {
+  for (Relation& rows : others) {
+    relation = relation
+                   ? Join(duckdb::JoinType::INNER, std::move(relation), std::move(rows), nullptr)
+                   : std::move(rows);
+  }
+  if (!relation) relation = make_uniq<duckdb::EmptyTableRef>();
+  return relation;
+}
+
 }  // namespace
 
 Query Translator::SelectOf(Node select, const Node* query) {
@@ -102,10 +113,10 @@ Query Translator::SelectOf(Node select, const Node* query) {
     }
     ExpandStars(item);
     if (IsGenerator(item)) {
-      if (Unnamed(item).text.starts_with("variant_"))
-        spark::FailAt(Unnamed(item), "NOT_A_SCALAR_FUNCTION",
+      if (Unnamed(&item)->text.starts_with("variant_"))
+        spark::FailAt(*Unnamed(&item), "NOT_A_SCALAR_FUNCTION",
                       "This function follows FROM or LATERAL");
-      Exprs columns = Generated(Unnamed(item), AliasesOf(item), false);
+      Exprs columns = Generated(*Unnamed(&item), AliasesOf(item), false);
       if (generators > 1) {  // side by side, DuckDB would pair their rows
         const std::string alias = fmt::format("lakelet:{}", ++serial_);
         for (const Expr& column : columns)
@@ -138,13 +149,7 @@ Query Translator::SelectOf(Node select, const Node* query) {
     RefuseUnselectedKeys(*query, select.children);
   if (query != nullptr) AddModifiers(*query, select.children, *result);
 
-  Relation& relation = result->from_table = std::move(scopes_.back().from);
-  for (Relation& rows : products) {
-    relation = relation
-                   ? Join(duckdb::JoinType::INNER, std::move(relation), std::move(rows), nullptr)
-                   : std::move(rows);
-  }
-  if (!relation) relation = make_uniq<duckdb::EmptyTableRef>();
+  result->from_table = ProductOf(std::move(scopes_.back().from), std::move(products));
   scopes_.pop_back();
   return result;
 }

@@ -163,7 +163,8 @@ Term PercentileType(Call& call) {
   call.Convert(1, several ? Type::Array(kDouble) : kDouble);
   const Datum given = call.Fixed(1);
   for (const Datum& fraction : several ? given.Items() : std::span(&given, 1)) {
-    if (fraction.IsNull() || !(fraction.Real() >= 0 && fraction.Real() <= 1)) {
+    if (fraction.IsNull() || std::isnan(fraction.Real()) || fraction.Real() < 0 ||
+        fraction.Real() > 1) {
       Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "A percentile is a number from 0 to 1");
     }
   }
@@ -190,7 +191,7 @@ Datum Mode(Row& row) {
 // HyperLogLog++ with Spark's hash. A value is reduced to its register and its rank there.
 int RegisterBits(double deviation) {
   const double bits = std::ceil(2 * std::log2(1.106 / deviation));
-  if (!(bits >= 4 && bits <= 18))
+  if (std::isnan(bits) || bits < 4 || bits > 18)
     Fail("INVALID_PARAMETER_VALUE", "The relative deviation must be from 0.003 to 0.39");
   return static_cast<int>(bits);
 }

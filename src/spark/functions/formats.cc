@@ -179,8 +179,8 @@ class NumberFormat {
 
   Type Decimal() const { return Type::Decimal(Width() + Scale(), Scale()); }
 
-  std::string Format(Numeral number) const {
-    const bool negative = std::exchange(number.negative, false);
+  // One for each place of the format: a space before the number starts, and # if it does not fit.
+  std::string Digits(const Numeral& number) const {
     const bool fits = number.point <= Width() && number.Scale() <= Scale();
     std::string digits(Width() + Scale(), '#');
     for (int i = 0; fits && i < std::ssize(digits); ++i) {
@@ -189,6 +189,12 @@ class NumberFormat {
                   : i >= Width() || at >= 0                 ? '0'
                                                             : ' ';
     }
+    return digits;
+  }
+
+  std::string Format(Numeral number) const {
+    const bool negative = std::exchange(number.negative, false);
+    const std::string digits = Digits(number);
     std::string whole;
     size_t next = 0;
     for (const std::string& group : groups_) {
@@ -212,7 +218,7 @@ class NumberFormat {
     std::erase(text, ' ');
     Cursor cursor{text};
     const auto take_minus = [&](char kind) {
-      return kind != 0 && !(kind == 'S' && cursor.Take('+')) && cursor.Take('-');
+      return kind != 0 && (kind != 'S' || !cursor.Take('+')) && cursor.Take('-');
     };
     const bool bracket = trailing_ == 'P' && cursor.Take('<');
     bool negative = bracket || take_minus(leading_);

@@ -93,7 +93,8 @@ constexpr std::array kFunctions = {
           std::optional<Type> type = Type();
           for (const Term& value : call.arguments) {
             const Type before = *type;
-            if (!(type = CommonType(before, value->type, false))) {
+            type = CommonType(before, value->type, false);
+            if (!type) {
               Fail("INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
                    "A column of VALUES has both {} and {}", before.Sql(), value->type.Sql());
             }

@@ -111,7 +111,7 @@ Datum Replace(Row& row) {
   const std::string_view input(copied, row.Text(0).size());
   regex->ForEachMatch(input.substr(start), [&] {
     const std::string_view match = *regex->Group(0);
-    if (!input.empty()) text.append(copied, match.data());
+    if (!input.empty()) text.append(copied, match.begin());
     AppendReplacement(text, row.Text(2), *regex);
     CheckSize(text.size());
     if (!input.empty()) copied = match.data() + match.size();
@@ -131,7 +131,7 @@ Datums Pieces(std::string_view text, std::string_view pattern, int64_t limit) {
     if (std::ssize(parts) + 1 == limit || (pattern.empty() && match.data() == text.end()))
       return false;
     if (match.empty() && match.data() == text.data()) return true;
-    parts.emplace_back(std::string_view(next, match.data()));
+    parts.emplace_back(std::string_view(next, match.begin()));
     next = match.data() + match.size();
     return true;
   });
@@ -159,7 +159,7 @@ constexpr std::array kFunctions = {
              const Datums found = Extracted(row, 0, 1);
              if (found.empty() || row.Text(0).empty()) return found.size();
              int64_t position = 1;  // in Java's characters of 16 bits
-             for (const char32_t c : Decode({row.Text(0).data(), found[0].Text().data()}))
+             for (const char32_t c : Decode({row.Text(0).begin(), found[0].Text().begin()}))
                position += c > 0xFFFF ? 2 : 1;
              return position;
            }),

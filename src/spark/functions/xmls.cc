@@ -135,7 +135,7 @@ Datum ToXml(Row& row) {
     std::string text;
   } writer;
   pugi::xml_document document;
-  Append(document, "ROW", row[0], row.types[0], TextOptions(row, 1));
+  Append(document.root(), "ROW", row[0], row.types[0], TextOptions(row, 1));
   document.print(writer, "    ");
   std::vector<std::string> parts;
   for (const std::string_view part : Split(Trimmed(writer.text), " />")) parts.emplace_back(part);
