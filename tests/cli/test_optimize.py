@@ -136,6 +136,14 @@ def test_zorder_of_more_than_memory_orders_row_groups_too(lakelet):
         assert skipped_share(bounds, range(0, 1000, 7)) > 0.6
 
 
+def test_zorder_of_wide_rows_in_little_memory(lakelet):
+    columns = "hash(i) % 1000 AS a, hash(i, 1) % 1000 AS b, repeat(i::TEXT || '-', 300) AS s"
+    lakelet.run("sql", f"CREATE TABLE {T} AS SELECT {columns} FROM range(250000) r(i)")
+    before = lakelet.rows(DIGEST)
+    lakelet.run("optimize", "t", "--zorder-by", "a,b", "--memory-limit", "256MB")
+    assert lakelet.rows(DIGEST) == before
+
+
 def test_appends_and_deletes_that_land_meanwhile_survive(lakelet):
     lakelet.run(
         "sql",

@@ -198,7 +198,12 @@ class SortedRows {
       sort_->Combine(execution, combine);
     });
     duckdb::OperatorSinkFinalizeInput finalize{*sink_, never_};
-    sort_->Finalize(job_.context, finalize);
+    // DuckDB merges a row group's worth of rows at once, however wide. This flag, which is all that
+    // it reads of the context here, makes that one vector's worth.
+    const duckdb::Connection merging(*job_.context.db);
+    merging.context->config.verify_parallelism =
+        probed_bytes_ * kRewriteGroupRows > probed_rows_ * 2 * job_.group_bytes;
+    sort_->Finalize(*merging.context, finalize);
     source_ = sort_->GetGlobalSourceState(job_.context, *sink_);
     reader_ = sort_->GetLocalSourceState(execution_, *source_);
   }
@@ -230,10 +235,11 @@ class SortedRows {
 
  private:
   void Sink(const Slice& slice, duckdb::ExecutionContext& execution,
-            duckdb::OperatorSinkInput& input) const {
+            duckdb::OperatorSinkInput& input) {
     FileRows reader(columns_, slice.files);
     while (const DataChunk* const rows = reader.Next()) {
       job_.advance(kSortingShare * static_cast<double>(rows->size()));
+      ProbeWidth(*rows);
       std::vector<uint32_t> keys(rows->size());
       grid_.Keys(GridColumns(*rows, job_.plan.order_by.size()), keys);
       DataChunk keyed;
@@ -245,6 +251,15 @@ class SortedRows {
       keyed.CheckCardinality(rows->size());
       sort_->Sink(execution, keyed, input);
     }
+  }
+
+  // Counts the first of these rows, roughly, towards the mean width of a row.
+  void ProbeWidth(const DataChunk& rows) {
+    for (const duckdb::Vector& column : rows.data) {
+      const bool fixed = duckdb::TypeIsConstantSize(column.GetType().InternalType());
+      probed_bytes_ += sizeof(int64_t) + (fixed ? 0 : column.GetValue(0).ToString().size());
+    }
+    ++probed_rows_;
   }
 
   // Of the rows of the chunk that have not been taken.
@@ -272,6 +287,8 @@ class SortedRows {
   duckdb::ThreadContext thread_;
   duckdb::ExecutionContext execution_;
   duckdb::InterruptState never_;
+  std::atomic<uint64_t> probed_rows_ = 0;
+  std::atomic<uint64_t> probed_bytes_ = 0;
   std::optional<duckdb::Sort> sort_;
   duckdb::unique_ptr<duckdb::GlobalSinkState> sink_;
   duckdb::unique_ptr<duckdb::GlobalSourceState> source_;
