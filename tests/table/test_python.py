@@ -208,6 +208,8 @@ def test_other_threads_run_during_a_query(connection):
 
 
 def test_ctrl_c_stops_a_query_and_no_more(connection, sdb):
+    # A shell starts a job in the background with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for run in (lambda sql: connection.execute(sql).fetchall(), sdb.custom_query):
         with pytest.raises(KeyboardInterrupt):
             threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
