@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 
 import rattler
 
@@ -25,3 +26,5 @@ if __name__ == "__main__":
     parser.add_argument("--system-runtime", action="store_true")
     arguments = parser.parse_args()
     asyncio.run(install(arguments.prefix, arguments.specs, arguments.system_runtime))
+    # Now and then one of rattler's threads crashes an interpreter that is shutting down.
+    os._exit(0)

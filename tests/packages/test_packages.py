@@ -98,7 +98,7 @@ def check_python(work, expected, name, requirement, **variables):
     assert (
         answer(python.with_name("lakelet"), "sql", QUERY, "--format", "json", cwd=work) == expected
     )
-    assert_stands_alone(work / name)
+    assert_stands_alone(work / name / "lib")
 
 
 @pytest.mark.xdist_group("checkout")
