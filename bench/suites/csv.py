@@ -98,7 +98,7 @@ def cases(data: Data) -> Iterator[Case]:
     yield by_city("crlf", 5, "--crlf")
     yield by_city("commas", 5, "--separator", ",")
     yield by_city("all-quoted", 5, "--quote-all")
-    yield Case("20-columns", two_keys, 3, against="DuckDB")
+    yield Case("20-columns", two_keys, 3)
     yield Case("tpch-q1", q1, 2)
     yield by_city("2m-keys", 2, "--stations", "2000000")
     yield by_city("2m-keys-few-rows", 2, "--stations", "2000000", rows=20_000_000)
