@@ -74,6 +74,8 @@ fuzz:
 	@$(FETCH) test
 	@$(MAKE) --no-print-directory configure PRESET=fuzz
 	@$(BIN)/cmake --build build-fuzz --parallel $(JOBS) --target fuzz_targets
+	@$(MAKE) --no-print-directory configure PRESET=release
+	@$(BIN)/cmake --build build --parallel $(JOBS) --target http_fuzz
 	$(BIN)/python tests/fuzz/run.py $(FUZZ)
 
 # ARGS may name files or folders, and a budget such as `--tidy-seconds 300`.

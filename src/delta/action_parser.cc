@@ -1,7 +1,9 @@
 #include <simdjson.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "delta/actions.h"
+#include "delta/ranges.h"
 
 namespace lakelet::delta {
 namespace {
@@ -96,6 +98,7 @@ FilePtr ParseFile(object json, bool removed) {
                        .size = (*vector)["sizeInBytes"],
                        .cardinality = (*vector)["cardinality"]});
   }
+  CheckNumbers(file);
   return std::make_shared<DataFile>(std::move(file));
 }
 
@@ -135,6 +138,10 @@ void ParseActions(std::string lines, std::string_view source, Actions& actions) 
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     if (line.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+    if (line.size() > limits::kDeltaActionBytes) {
+      throw Error(ErrorKind::kLimit, "Line {} of '{}' is longer than {} MiB", number, source,
+                  limits::kDeltaActionBytes >> 20U);
+    }
     try {
       for (const auto [name, json] : object(parser.parse(line.data(), line.size(), false))) {
         if (!json.is_null()) ParseAction(name, json, actions);
@@ -143,6 +150,8 @@ void ParseActions(std::string lines, std::string_view source, Actions& actions) 
       throw Error(ErrorKind::kInvalidData,
                   "Line {} of '{}' is not a Delta action ({}). Restore the file from a copy",
                   number, source, error.what());
+    } catch (const Error& error) {
+      throw Error(error.Kind(), "{} (line {} of '{}')", error.what(), number, source);
     }
   }
 }

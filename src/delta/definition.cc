@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/uuid.h"
 #include "delta/features.h"
+#include "delta/ranges.h"
 #include "delta/text.h"
 
 namespace lakelet::delta {
@@ -31,7 +32,7 @@ void ResolvePhysicalNames(Type& schema, ColumnMapping mapping) {
                   "The table maps its columns, but '{}' has no physical name or id", field.name);
     }
     field.physical_name = *name;
-    field.id = static_cast<int32_t>(*id);
+    field.id = static_cast<int32_t>(Within(INT32_MAX, *id, "column id"));
   });
 }
 
@@ -43,7 +44,8 @@ void AssignPhysicalNames(Definition& table, bool keep_names) {
   });
   ForEachNamedField(table.schema, [&](Field& field) {
     if (field.metadata.contains(key::kMappingId)) return;
-    field.Set(key::kMappingId, std::to_string(++last_id));
+    last_id = Within(INT32_MAX - 1, last_id, "column id") + 1;
+    field.Set(key::kMappingId, std::to_string(last_id));
     field.Set(key::kPhysicalName,
               JsonString(keep_names ? field.name : "col-" + UuidText(RandomUuid())));
   });

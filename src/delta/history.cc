@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "delta/ranges.h"
 #include "delta/scalar.h"
 #include "delta/text.h"
 
@@ -24,7 +25,7 @@ int64_t CommitTime(const Log& log, const Definition& table, int64_t version) {
   }
   const std::string info = log.ReadCommit(version).commit_info;
   if (const auto time = ParseInteger(JsonText(info, "/inCommitTimestamp").value_or("")))
-    return *time;
+    return Within(kMostInLog, *time, "commit's time");
   throw Error(ErrorKind::kInvalidData,
               "[DELTA_MISSING_COMMIT_TIMESTAMP] '{}' lacks the in-commit timestamp that the table "
               "requires",

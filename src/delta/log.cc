@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/uuid.h"
 #include "delta/paths.h"
+#include "delta/ranges.h"
 #include "delta/text.h"
 
 namespace lakelet::delta {
@@ -18,7 +19,8 @@ std::vector<std::string_view> SplitAtDots(std::string_view name) {
 }
 
 std::optional<int64_t> PaddedNumber(std::string_view text, size_t digits) {
-  return text.size() == digits && !text.starts_with('-') ? ParseInteger(text) : std::nullopt;
+  const std::optional<int64_t> number = text.size() == digits ? ParseInteger(text) : std::nullopt;
+  return !text.starts_with('-') && number <= kMostInLog ? number : std::nullopt;
 }
 
 }  // namespace

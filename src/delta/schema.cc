@@ -17,6 +17,11 @@ constexpr std::array<std::string_view, 14> kPrimitiveNames = {
     "byte",   "short",  "integer", "long",      "float",         "double",  "boolean",
     "string", "binary", "date",    "timestamp", "timestamp_ntz", "variant", "void"};
 
+[[noreturn]] void ThrowTooDeep() {
+  throw Error(ErrorKind::kLimit, "The schema is nested more than {} levels deep",
+              limits::kDeltaSchemaDepth);
+}
+
 Type ParseType(simdjson::dom::element json, size_t depth);
 
 Field ParseField(std::string_view name, simdjson::dom::element type, bool nullable, size_t depth) {
@@ -32,10 +37,7 @@ bool FlagOrTrue(simdjson::dom::element object, std::string_view key) {
 
 Type ParseType(simdjson::dom::element json, size_t depth) {
   if (json.is_string()) return ParsePrimitive(json);
-  if (depth > limits::kDeltaSchemaDepth) {
-    throw Error(ErrorKind::kLimit, "The schema is nested more than {} levels deep",
-                limits::kDeltaSchemaDepth);
-  }
+  if (depth > limits::kDeltaSchemaDepth) ThrowTooDeep();
   const std::string_view kind = json["type"];
   Type type;
   if (kind == "array") {
@@ -102,6 +104,7 @@ Type ParseSchema(std::string_view json) {
     Type schema = ParseType(parser.parse(json.data(), json.size()), 0);
     if (schema.id == TypeId::kStruct) return schema;
   } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::DEPTH_ERROR) ThrowTooDeep();
     throw Error(ErrorKind::kInvalidData, "The schema is damaged: {}", error.what());
   }
   throw Error(ErrorKind::kInvalidData, "The schema is not a struct");

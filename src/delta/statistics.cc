@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "delta/ranges.h"
 #include "delta/text.h"
 
 namespace lakelet::delta {
@@ -14,6 +15,11 @@ namespace json = simdjson::ondemand;
 
 constexpr size_t kStringPrefix = 32;
 constexpr std::string_view kLastCharacter = "\U0010FFFF";
+
+std::optional<int64_t> ParseRows(std::string_view text) {
+  const std::optional<int64_t> rows = ParseInteger(text);
+  return rows >= 0 && rows <= kMostInFile ? rows : std::nullopt;
+}
 
 void CollectLeaves(const Field& field, ColumnPath path, std::vector<Leaf>& leaves) {
   path.push_back(field.physical_name);
@@ -71,20 +77,34 @@ std::optional<std::string_view> TokenOf(json::value& value) {
   return text.substr(0, text.find_first_of(" \t\r\n"));
 }
 
+// Writers keep the order of the schema, so the search goes on from the leaf that was found last.
+class LeafFinder {
+ public:
+  explicit LeafFinder(const std::vector<Leaf>& leaves) : leaves_(leaves) {}
+
+  std::optional<size_t> Find(const std::vector<std::string_view>& path) {
+    for (size_t step = 0; step < leaves_.size(); ++step) {
+      if (std::ranges::equal(leaves_[last_].path, path)) return last_;
+      if (++last_ == leaves_.size()) last_ = 0;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  const std::vector<Leaf>& leaves_;
+  size_t last_ = 0;
+};
+
 // Calls `found(index, text)` for each of `leaves` that the object `value`, at `path`, has.
 template <class Found>
-void FindLeaves(json::value& value, std::vector<std::string_view>& path,
-                const std::vector<Leaf>& leaves, const Found& found) {
+void FindLeaves(json::value& value, std::vector<std::string_view>& path, LeafFinder& leaves,
+                const Found& found) {
   ForEachMember(value, [&](std::string_view key, json::value& child) {
     path.push_back(key);
     if (child.raw_json_token().starts_with('{')) {
       if (path.size() < 128) FindLeaves(child, path, leaves, found);
-    } else {
-      const auto leaf = std::ranges::find_if(
-          leaves, [&](const Leaf& each) { return std::ranges::equal(each.path, path); });
-      if (const auto text = leaf == leaves.end() ? std::nullopt : TokenOf(child)) {
-        found(static_cast<size_t>(leaf - leaves.begin()), *text);
-      }
+    } else if (const std::optional<size_t> leaf = leaves.Find(path)) {
+      if (const auto text = TokenOf(child)) found(*leaf, *text);
     }
     path.pop_back();
   });
@@ -186,9 +206,10 @@ FileStats ParseStats(const std::string& json, const std::vector<Leaf>& leaves) {
   FileStats stats{.columns = std::vector<ColumnStats>(leaves.size())};
   std::vector<std::string_view> path;
   ForEachMemberOfText(json, [&](std::string_view key, json::value& value) {
-    if (key == "numRecords") stats.rows = ParseInteger(TokenOf(value).value_or(""));
+    if (key == "numRecords") stats.rows = ParseRows(TokenOf(value).value_or(""));
     if (leaves.empty() || (key != "minValues" && key != "maxValues" && key != "nullCount")) return;
-    FindLeaves(value, path, leaves, [&](size_t index, std::string_view text) {
+    LeafFinder finder(leaves);
+    FindLeaves(value, path, finder, [&](size_t index, std::string_view text) {
       ColumnStats& column = stats.columns[index];
       if (key == "nullCount") {
         column.nulls = ParseInteger(text);
@@ -242,7 +263,7 @@ std::optional<int64_t> PhysicalRows(const DataFile& file) {
   constexpr std::string_view kUsualStart = "{\"numRecords\":";
   if (std::string_view text = file.stats; text.starts_with(kUsualStart)) {
     text.remove_prefix(kUsualStart.size());
-    if (const auto rows = ParseInteger(text.substr(0, text.find_first_of(",}")))) return rows;
+    if (const auto rows = ParseRows(text.substr(0, text.find_first_of(",}")))) return rows;
   }
   return ParseStats(file.stats, {}).rows;
 }

@@ -10,6 +10,7 @@
 #include "delta/features.h"
 #include "delta/history.h"
 #include "delta/log_upkeep.h"
+#include "delta/ranges.h"
 #include "delta/text.h"
 #include "delta/upkeep_settings.h"
 #include "delta/vacuum_fence.h"
@@ -31,7 +32,7 @@ int64_t RowIdMark(const Domains& domains, int64_t otherwise) {
   if (found == domains.end()) return otherwise;
   const std::optional<std::string> json = found->second;
   const std::optional<std::string> mark = JsonText(json.value_or(""), "/rowIdHighWaterMark");
-  return ParseInteger(mark.value_or("")).value_or(otherwise);
+  return Within(kMostInLog, ParseInteger(mark.value_or("")).value_or(otherwise), "row id");
 }
 
 void AssignRowIds(Actions& actions, int64_t version, int64_t mark) {

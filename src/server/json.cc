@@ -44,6 +44,8 @@ Json ParseJson(std::string_view text) {
   } catch (const Json::parse_error& error) {
     // The library's message quotes the text, which can be a secret.
     throw ApiError(400, "MALFORMED_REQUEST", "The JSON is not valid, at byte {}", error.byte);
+  } catch (const Json::out_of_range&) {
+    throw ApiError(400, "MALFORMED_REQUEST", "The JSON has a number too large for a double");
   }
 }
 

@@ -1,6 +1,7 @@
 #include "mutator.h"
 
 #include <array>
+#include <cctype>
 #include <string_view>
 
 namespace lakelet::fuzz {
@@ -27,6 +28,26 @@ constexpr std::array kExtremes{
     "\xFE\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\x01"sv,
 };
 
+// The same as text.
+constexpr std::array kNumerals{
+    "0"sv,          "-1"sv,          "255"sv,         "65536"sv,
+    "2147483647"sv, "-2147483648"sv, "4294967296"sv,  "9223372036854775807"sv,
+    "1e308"sv,      "1e-320"sv,      "99999999999"sv, "-9223372036854775808"sv,
+    "0.5"sv,        "38"sv,          "null"sv,        "99999999999999999999999999999999999999"sv,
+};
+
+// The run of letters and digits around `at`, or else the one byte there.
+std::string_view WordAt(std::string_view text, size_t at) {
+  const auto is_letter = [&](size_t i) {
+    return i < text.size() && (std::isalnum(static_cast<uint8_t>(text[i])) != 0 || text[i] == '_');
+  };
+  if (!is_letter(at)) return text.substr(at, 1);
+  size_t end = at;
+  while (is_letter(at - 1)) --at;
+  while (is_letter(end)) ++end;
+  return text.substr(at, end - at);
+}
+
 }  // namespace
 
 void Mutator::Mutate(std::string& input, const std::string& donor) {
@@ -40,7 +61,9 @@ void Mutator::MutateOnce(std::string& input, const std::string& donor) {
   const size_t length = 1 + Below(1 + Below(64));
   const std::string_view extreme = kExtremes.at(Below(kExtremes.size()));
   const std::string piece = donor.substr(Below(donor.size()), length);
-  switch (Below(9)) {
+  const std::string_view word = WordAt(input, at);
+  const auto word_at = static_cast<size_t>(word.data() - input.data());
+  switch (Below(13)) {
     case 0:
       input[at] = static_cast<char>(input[at] ^ (1 << Below(8)));
       break;
@@ -64,6 +87,20 @@ void Mutator::MutateOnce(std::string& input, const std::string& donor) {
       break;
     case 7:
       input.erase(at, length);
+      break;
+    case 8:
+    case 9:
+      input.replace(word_at, word.size(), WordAt(donor, Below(donor.size())));
+      break;
+    case 10: {
+      const size_t digit = input.find_first_of("0123456789", at);
+      const std::string_view number = digit == std::string::npos ? word : WordAt(input, digit);
+      input.replace(static_cast<size_t>(number.data() - input.data()), number.size(),
+                    kNumerals.at(Below(kNumerals.size())));
+      break;
+    }
+    case 11:
+      input.replace(word_at, std::string::npos, donor, Below(donor.size()));
       break;
     default: {  // repetition makes long lists and deep nesting
       const std::string repeated = input.substr(at, length);

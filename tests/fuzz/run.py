@@ -1,6 +1,7 @@
 """Runs the fuzz targets. Each is a folder here, with `target.cc` and a `seeds.py` of inputs.
 
-`make fuzz` is a short run that always does the same. `make fuzz FUZZ="--minutes 20"` explores.
+`make fuzz` is a short run that always does the same. `make fuzz FUZZ="--minutes 20"` explores,
+and goes on from the inputs that earlier explorations kept.
 """
 
 import argparse
@@ -27,7 +28,7 @@ def write_seeds(target: str, seeds: list[bytes]) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help="all, if none is named")
-    parser.add_argument("--minutes", type=int, help="for each target, from a random seed")
+    parser.add_argument("--minutes", type=int, help="of CPU for each target, from a random seed")
     parser.add_argument("--seed", type=int)
     arguments = parser.parse_args()
     sys.path.append(str(HERE.parent / "support"))
@@ -41,7 +42,11 @@ def main() -> None:
         folder = write_seeds(target, inputs["seeds"]())
         runs = sys.maxsize if arguments.minutes else inputs.get("SHORT_RUNS", SHORT_RUNS)
         print(f"Fuzzing {target} with seed {seed}, from {folder}", flush=True)
-        command = [BUILD / f"{target}_fuzz", str(seed), str(runs), str(seconds), folder]
+        program = BUILD.parent / inputs.get("BUILD", BUILD.name) / f"{target}_fuzz"
+        command = [program, str(seed), str(runs), str(seconds), folder]
+        if arguments.minutes:
+            command.append(BUILD / "kept" / target)
+            command[-1].mkdir(parents=True, exist_ok=True)
         if subprocess.run(command, check=False).returncode != 0:
             sys.exit(1)
 

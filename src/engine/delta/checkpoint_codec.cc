@@ -4,6 +4,7 @@
 
 #include <duckdb/common/vector/vector_iterator.hpp>
 
+#include "delta/ranges.h"
 #include "engine/delta/parquet_file.h"
 #include "engine/delta/query.h"
 #include "engine/delta/types.h"
@@ -129,6 +130,7 @@ void ReadFiles(Vector& column, idx_t count, bool removed, delta::Files& files) {
                                 .size = part("sizeInBytes").Number(row).value_or(0),
                                 .cardinality = part("cardinality").Number(row).value_or(0)});
     }
+    delta::CheckNumbers(*file);
     files.push_back(std::move(file));
   }
 }

@@ -137,11 +137,15 @@ Datum FormatString(Row& row) {
     if (cursor.rest.empty() || index < 1 || index >= row.Count()) {
       Fail("INVALID_PARAMETER_VALUE", "The format '{}' does not match its arguments", row.Text(0));
     }
+    if (!IsLetter(cursor.rest[0])) {
+      Fail("INVALID_PARAMETER_VALUE", "In the format '{}', a % lacks its letter", row.Text(0));
+    }
     specifier.conversion = cursor.rest[0];
     cursor.rest.remove_prefix(1);
     std::string part = specifier.Of(row[index], row.types[index]);
     if (specifier.conversion < 'a') part = UpperCase(part);
     const size_t spaces = specifier.width - std::min<size_t>(specifier.width, CharacterCount(part));
+    CheckSize(text.size() + part.size() + spaces);
     text += part.insert(specifier.Has('-') ? part.size() : 0, spaces, ' ');
   }
   return row.Keep(text);

@@ -214,13 +214,4 @@ void Call::Mismatch() const {
   FailMismatch(name, arguments);
 }
 
-void CheckSize(Int128 size, int64_t limit) {
-  if (size > limit) {
-    throw Error(ErrorKind::kLimit,
-                "[COLLECTION_SIZE_LIMIT_EXCEEDED] A value would have {} bytes or elements, and the "
-                "limit is {}",
-                size, limit);
-  }
-}
-
 }  // namespace lakelet::spark
