@@ -1,5 +1,6 @@
 #include "contract/yaml_source.h"
 
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/emitfromevents.h>
 
 #include <algorithm>
@@ -20,6 +21,28 @@ constexpr size_t kBytesPerNode = 16;
 [[noreturn]] void ThrowAt(const std::string& path, const YAML::Mark& mark, std::string_view fault) {
   throw Error(ErrorKind::kInvalidData, "The contract '{}', line {}: {}", path,
               std::max(mark.line, 0) + 1, fault);
+}
+
+[[noreturn]] void ThrowTooDeep(const std::string& path) {
+  throw Error(ErrorKind::kLimit, "The contract '{}' is nested more than {} levels deep", path,
+              limits::kContractNesting);
+}
+
+// The parser takes about a kilobyte for each value and open bracket, before it checks anything.
+void CheckLimits(std::string_view text, const std::string& path) {
+  size_t parts = 0;
+  size_t depth = 0;
+  for (const char c : text) {
+    const bool opens = c == '[' || c == '{';
+    if (opens && ++depth > limits::kContractNesting) ThrowTooDeep(path);
+    if ((c == ']' || c == '}') && depth > 0) --depth;
+    if ((opens || c == ',' || c == '\n') && ++parts > limits::kContractParts) {
+      throw Error(ErrorKind::kLimit,
+                  "The contract '{}' has more than {} lines, commas and brackets. Give each table "
+                  "its own",
+                  path, limits::kContractParts);
+    }
+  }
 }
 
 // YAML::LoadAll never returns from a stray comma, so this asks the parser for two documents only.
@@ -43,11 +66,14 @@ YamlSource::YamlSource(const std::string& source, std::string path) : path_(std:
   // YAML allows lines that end in CR alone, but yaml-cpp does not.
   std::string text = source;
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  CheckLimits(text, path_);
   try {
     root_.reset(YAML::Load(text));
     if (const std::optional<YAML::Mark> mark = FindSecondDocument(text)) {
       ThrowAt(path_, *mark, "a second document starts here. Give each contract its own file");
     }
+  } catch (const YAML::DeepRecursion&) {
+    ThrowTooDeep(path_);
   } catch (const YAML::Exception& error) {
     ThrowAt(path_, error.mark, "this is not valid YAML: " + error.msg);
   }

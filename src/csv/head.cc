@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "base/limits.h"
+
 namespace lakelet::csv {
 namespace {
 
@@ -21,10 +23,12 @@ Line Line::Of(const RecordWalker& record, const Dialect& dialect, const Spelling
             .end = record.End(),
             .is_empty_row = record.IsEmptyRow(),
             .is_faulty = record.FaultyField().has_value()};
-  line.cells.reserve(record.FieldCount());
-  line.kinds.reserve(record.FieldCount());
+  // No table is wider, so more cells would tell nothing.
+  const size_t count = std::min<size_t>(record.FieldCount(), limits::kCsvColumns + 1);
+  line.cells.reserve(count);
+  line.kinds.reserve(count);
   std::string scratch;
-  for (size_t index = 0; index < record.FieldCount(); ++index) {
+  for (size_t index = 0; index < count; ++index) {
     const std::string_view field = record.Field(index);
     const std::string& cell = line.cells.emplace_back(
         IsEmptyField(field, dialect) ? "" : TrimSpaces(Unquote(field, dialect, scratch)));
@@ -51,6 +55,7 @@ bool Line::IsLoneText() const {
 Head Head::Split(std::string_view text, bool ends_file, const Dialect& dialect,
                  const Spelling& spelling) {
   constexpr size_t kEnoughLines = 200;
+  constexpr size_t kEnoughCells = 25 * limits::kCsvColumns;
   IndexedText indexed;
   indexed.Assign(text);
   if (ends_file) indexed.EndFile();
@@ -62,6 +67,7 @@ Head Head::Split(std::string_view text, bool ends_file, const Dialect& dialect,
       static_cast<size_t>(std::ranges::count_if(indexed.Text(), IsLineBreak)) >
       indexed.Summary().line_breaks + 1;
   bool after_blank_line = false;
+  size_t cells = 0;
   for (RecordWalker walker(indexed, dialect); head.lines.size() < kEnoughLines && walker.Next();) {
     if (walker.IsComment()) continue;
     const bool follows_blank_line = std::exchange(after_blank_line, walker.IsBlank());
@@ -70,6 +76,8 @@ Head Head::Split(std::string_view text, bool ends_file, const Dialect& dialect,
     line.start -= base;
     line.end = std::min(line.end - base, text.size());
     line.follows_blank_line = follows_blank_line;
+    cells += line.Width();
+    if (cells > kEnoughCells) break;
   }
   return head;
 }

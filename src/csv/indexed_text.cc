@@ -44,6 +44,7 @@ std::span<char> IndexedText::Room(size_t size) {
   if (needed > capacity_) {
     capacity_ = needed;
     bytes_.reset();
+    marks_.reset();
     marks_ = std::make_unique_for_overwrite<uint32_t[]>(kLeadMarks + capacity_);
   }
   if (bytes_.use_count() != 1) {

@@ -78,7 +78,7 @@ Start ReadStart(const Input& input, Options options) {
     start.head = SplitInBestDialect(text.substr(start.offset), start.ends_file, options);
     const size_t wanted = size < kPlentyBytes ? kWantedLines : 2;
     if (start.ends_file || start.head.lines.size() >= wanted) return start;
-    if (size > options.max_record_bytes) return start;
+    if (size + (kFirstReadBytes / 2) >= start.offset + options.max_record_bytes) return start;
   }
 }
 
@@ -229,8 +229,8 @@ class Detector {
     layout_.least_fields = CountColumns();
     const size_t width = AddUnnamedColumns(layout_.least_fields);
     if (width > limits::kCsvColumns) {
-      throw Error(ErrorKind::kLimit, "'{}' has {} columns, and the limit is {}", input_.Path(),
-                  width, limits::kCsvColumns);
+      throw Error(ErrorKind::kLimit, "'{}' has more than {} columns", input_.Path(),
+                  limits::kCsvColumns);
     }
     if (width == 1 && head_.UsualWidth() > 1 && table_[0].Width() == 1 && !options_.separator &&
         !start_.names_separator && options_.names.empty() &&

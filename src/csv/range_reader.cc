@@ -84,7 +84,8 @@ RangeReader::Range RangeReader::Complete(const Piece& piece, bool guessed, Index
   unfinished_ = text.Unfinished();
   unfinished_offset_ += text.WholeRecords().size();
   unfinished_when_indexed_ = unfinished_.size();
-  if (unfinished_.size() > (piece.is_last ? 0 : max_record_bytes_)) FailUnfinished(piece.is_last);
+  if (unfinished_.size() > (piece.is_last ? 0 : max_record_bytes_))
+    FailUnfinished(text, piece.is_last);
   if (piece.is_last) input_.CheckUnchanged();
   return range;
 }
@@ -108,13 +109,9 @@ void RangeReader::PassTurn() {
   turn_changed_.notify_all();
 }
 
-void RangeReader::FailUnfinished(bool at_end) const {
-  IndexedText record;
-  record.Assign(unfinished_);
-  record.Index(dialect_);
-  const std::string place =
-      fmt::format("'{}', line {}, column {}", input_.Path(), input_.LineAt(unfinished_offset_),
-                  record.UnfinishedFields());
+void RangeReader::FailUnfinished(const IndexedText& text, bool at_end) const {
+  const std::string place = fmt::format("'{}', line {}, column {}", input_.Path(),
+                                        input_.LineAt(unfinished_offset_), text.UnfinishedFields());
   if (at_end) {
     throw Error(ErrorKind::kInvalidData,
                 "{}: a quote is opened and never closed. The file may be cut off; if its quotes "

@@ -50,7 +50,7 @@ class RangeReader {
   Range Complete(const Piece& piece, bool guessed, IndexedText& text);
   void AwaitTurn(uint64_t number);
   void PassTurn();
-  [[noreturn]] void FailUnfinished(bool at_end) const;
+  [[noreturn]] void FailUnfinished(const IndexedText& text, bool at_end) const;
 
   const Input& input_;
   const Dialect dialect_;

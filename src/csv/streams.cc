@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/limits.h"
 
 namespace lakelet::csv {
 namespace {
@@ -106,6 +107,14 @@ class Zstd final : public Filter {
     const size_t result = ZSTD_decompressStream(context_.get(), &target, &source);
     if (ZSTD_isError(result) != 0) throw Damaged(path_, "zstd", ZSTD_getErrorName(result));
     between_frames_ = result == 0;
+    allowed_bytes_ += source.pos * limits::kCsvCompressionRatio;
+    if (target.pos > allowed_bytes_) {
+      throw Error(ErrorKind::kLimit,
+                  "'{}' unpacks to more than {} times its size. To read it all the same, pipe it "
+                  "through `zstd -dc`",
+                  path_, limits::kCsvCompressionRatio);
+    }
+    allowed_bytes_ -= target.pos;
     in = in.subspan(source.pos);
     out = out.subspan(target.pos);
   }
@@ -117,6 +126,7 @@ class Zstd final : public Filter {
   std::string path_;
   std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
   bool between_frames_ = false;
+  uint64_t allowed_bytes_ = limits::kFreelyUnpackedBytes;
 };
 
 class Iconv final : public Filter {

@@ -1,6 +1,11 @@
 #include "engine/database.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <cstdlib>
 #include <duckdb/parser/parser.hpp>
@@ -73,6 +78,21 @@ void SetMemoryLimit(const std::string& limit, duckdb::DBConfig& config) {
   }
 }
 
+// Under `ulimit -v` or `-d`, queries spill at half of the cap. Nothing if there is none.
+std::optional<rlim_t> FitUnderCap() {
+  rlimit space{};
+  rlimit data{};
+  getrlimit(RLIMIT_AS, &space);
+  getrlimit(RLIMIT_DATA, &data);
+#ifdef __GLIBC__
+  // Each thread's arena would reserve 64 MiB of it.
+  if (space.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe)
+#endif
+  const rlim_t cap = std::min(space.rlim_cur, data.rlim_cur);
+  const auto machine = static_cast<rlim_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return cap < machine ? std::optional(cap / 2) : std::nullopt;
+}
+
 }  // namespace
 
 DatabaseOptions WithDefaultFolders(DatabaseOptions options) {
@@ -94,6 +114,7 @@ Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
     config.file_system =
         duckdb::make_uniq<PrivateSpillFileSystem>(options.home, impl_->spill_folder);
     if (options.threads != 0) config.options.maximum_threads = options.threads;
+    if (const auto bytes = FitUnderCap()) SetMemoryLimit(fmt::format("{}B", *bytes), config);
     if (!options.memory_limit.empty()) SetMemoryLimit(options.memory_limit, config);
 
     // Loading the built-in functions needs the grammar, which takes a quarter of the start to

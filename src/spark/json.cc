@@ -17,7 +17,7 @@ class Reader {
   Reader(std::string_view text, const JsonSyntax& syntax) : rest_(text), syntax_(syntax) {}
 
   bool Value(Json& json, int depth) {
-    if (depth > kMaxDepth) return false;
+    if (depth >= kMaxDepth) return false;
     if (Take('[')) return Items(json, Json::kList, depth);
     if (Take('{')) return Items(json, Json::kObject, depth);
     if (rest_.starts_with('"') || rest_.starts_with('\'')) {

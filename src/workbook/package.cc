@@ -153,17 +153,22 @@ bool Package::Has(const std::string& part) const {
 }
 
 void Package::Parse(const std::string& part, XmlListener& listener) const {
+  // The library stops a part at the size that it declares.
+  mz_zip_archive_file_stat entry{};
+  const int index = mz_zip_reader_locate_file(&archive_->zip, part.c_str(), nullptr, 0);
+  if (index >= 0) mz_zip_reader_file_stat(&archive_->zip, index, &entry);
+  if (entry.m_uncomp_size > Room(limits::kWorkbookPartBytes)) throw TooLarge();
+
   XmlParser parser(*this, part, listener);
-  auto feed = [&](uint64_t offset, std::string_view bytes) {
+  auto feed = [&](std::string_view bytes) {
     return archive_->failure.Try([&] {
       if (check_cancelled_) check_cancelled_();
-      if (offset > limits::kWorkbookPartBytes) throw TooLarge();
       parser.Feed(bytes, false);
     });
   };
-  const auto on_bytes = [](void* data, mz_uint64 offset, const void* bytes, size_t size) -> size_t {
+  const auto on_bytes = [](void* data, mz_uint64 /*at*/, const void* bytes, size_t size) -> size_t {
     const std::string_view piece(static_cast<const char*>(bytes), size);
-    return (*static_cast<decltype(feed)*>(data))(offset, piece) ? size : 0;
+    return (*static_cast<decltype(feed)*>(data))(piece) ? size : 0;
   };
   const mz_bool is_whole =
       mz_zip_reader_extract_file_to_callback(&archive_->zip, part.c_str(), on_bytes, &feed, 0);
@@ -190,10 +195,19 @@ Error Package::Damaged(std::string_view how) const {
           Path(), how};
 }
 
+uint64_t Package::Room(uint64_t most) const {
+  return std::min(
+      most, limits::kFreelyUnpackedBytes + (file_.Size() * limits::kWorkbookCompressionRatio));
+}
+
 Error Package::TooLarge() const {
   return {ErrorKind::kLimit,
-          "'{}' has a sheet of over {} GiB as text, or {} GiB as XML. Save the sheet as CSV",
-          Path(), limits::kSheetBytes >> 30, limits::kWorkbookPartBytes >> 30};
+          "'{}' has a sheet of over {} GiB as text, {} GiB as XML, or {} times the file's size. "
+          "Save the sheet as CSV",
+          Path(),
+          limits::kSheetBytes >> 30,
+          limits::kWorkbookPartBytes >> 30,
+          limits::kWorkbookCompressionRatio};
 }
 
 std::optional<uint32_t> WholeNumber(std::string_view text) {

@@ -52,6 +52,9 @@ class Package {
   void ForEachElement(const std::string& part,
                       const std::function<void(std::string_view, const Attributes&)>& visit) const;
 
+  // The bytes, up to `most`, that a file of this size may unpack to.
+  uint64_t Room(uint64_t most) const;
+
   Error Damaged(std::string_view how) const;
   Error TooLarge() const;
 

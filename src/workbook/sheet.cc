@@ -21,7 +21,8 @@ constexpr size_t kRows = size_t{16} << 20;
 // Lays cells, which come in reading order, out as CSV.
 class Grid {
  public:
-  explicit Grid(const Package& package) : package_(package) {}
+  explicit Grid(const Package& package)
+      : package_(package), room_(package.Room(limits::kSheetBytes)) {}
 
   // Rows and columns count from 0.
   void Add(size_t row, size_t column, std::string_view text) {
@@ -31,11 +32,12 @@ class Grid {
     if (row >= rows_.size()) rows_.resize(row + 1, {.end = text_.size()});
     Row& last = rows_.back();
     text_.append(column + 1 - std::max<size_t>(last.columns, 1), ',');
+    if (text_.size() + text.size() > room_) throw package_.TooLarge();
     AppendField(text);
     last = {.end = text_.size(), .columns = column + 1};
     first_column_ = std::min(first_column_, column);
     columns_ = std::max(columns_, column + 1);
-    if (text_.size() + (rows_.size() * columns_) > limits::kSheetBytes) throw package_.TooLarge();
+    if (text_.size() + (rows_.size() * columns_) > room_) throw package_.TooLarge();
   }
 
   // Gives every row the same number of fields.
@@ -75,6 +77,7 @@ class Grid {
   }
 
   const Package& package_;
+  uint64_t room_;
   std::string text_;  // rows end to end, each as far as its last cell
   std::vector<Row> rows_;
   size_t first_column_ = kColumns;

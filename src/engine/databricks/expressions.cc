@@ -18,6 +18,8 @@ using spark::Kind;
 
 // Macros may repeat their arguments, so a small statement could become a huge one.
 constexpr size_t kMaxNodes = 5'000'000;
+constexpr size_t kFreeNodes = 50'000;
+constexpr size_t kNodesForEach = 100;
 
 WindowBoundary Boundary(const Node& bound, bool rows) {
   if (bound.text == "UNBOUNDED PRECEDING") return WindowBoundary::UNBOUNDED_PRECEDING;
@@ -61,6 +63,10 @@ Exprs Translator::Expressions(const spark::Nodes& nodes) {
 Expr Translator::Expression(const Node& node) {
   if (++nodes_ > kMaxNodes)
     spark::Fail("FAILED_TO_PARSE_TOO_COMPLEX", "The statement has too many parts");
+  if (most_nodes_ != 0 && nodes_ > most_nodes_) {
+    spark::Fail("FAILED_TO_PARSE_TOO_COMPLEX",
+                "The statement repeats its parts too often. Compute the inner ones in a subquery");
+  }
   switch (node.kind) {
     case Kind::kLiteral:
       return LiteralOf(node);
@@ -195,7 +201,14 @@ Expr Translator::CallOf(const Node& call) {
         "`" + call.text + "` gives rows, so it must be a whole item of SELECT, or follow FROM");
   }
   const std::optional<Node> expanded = spark::Expanded(call, serial_);
-  if (expanded) return Expression(*expanded);
+  if (expanded) {
+    if (most_nodes_ != 0) return Expression(*expanded);
+    most_nodes_ = nodes_ + kFreeNodes;
+    call.Any([&](const Node& /*part*/) { return (most_nodes_ += kNodesForEach) == 0; });
+    const std::unique_ptr<size_t, void (*)(size_t*)> end(&most_nodes_,
+                                                         [](size_t* most) { *most = 0; });
+    return Expression(*expanded);
+  }
   unsigned literals = 0;
   for (size_t i = 0; i < 2 && call.children.size() == 2; ++i) {
     if (call.children[i].kind == Kind::kLiteral && call.children[i].type.IsIntegral())

@@ -127,6 +127,7 @@ class Translator {
   int subqueries_ = 0;  // that are open, within expressions
   int routines_ = 0;    // that are being expanded
   size_t nodes_ = 0;
+  size_t most_nodes_ = 0;  // while a macro is being expanded
 };
 
 // Whether one of `items` has a name, in any case.

@@ -5,6 +5,7 @@
 
 #include "engine/dialect/dialect.h"
 #include "engine/internal/errors.h"
+#include "engine/internal/nesting.h"
 #include "engine/internal/session_state.h"
 
 namespace lakelet::engine {
@@ -22,6 +23,7 @@ bool Script::Advance() {
   if (!statements_) {
     const std::string rest =
         Translated([&] { return duckdb::Parser::NormalizeSQLString(sql_.substr(end_)); });
+    Translated([&] { CheckNesting(rest); });
     sql_.replace(end_, std::string::npos, rest);
     statements_.emplace(context_.IterateStatements(rest));
     needs_additions_ = MayNeedAdditions(rest);

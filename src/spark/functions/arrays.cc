@@ -42,6 +42,15 @@ Datum Kept(Row& row, const Datums& items, const std::function<bool(const Datum&)
   return row.List(kept);
 }
 
+// In bytes of text and in elements.
+Int128 SizeOf(const Datum& value) {
+  if (value.Kind() == Datum::Form::kText) return value.Text().size();
+  Int128 size = 1;
+  if (value.Kind() != Datum::Form::kItems) return size;
+  for (const Datum& item : value.Items()) size += SizeOf(item);
+  return size;
+}
+
 bool HasNull(const Datum& array) {
   return std::ranges::any_of(array.Items(), &Datum::IsNull);
 }
@@ -136,16 +145,22 @@ Datum Slice(Row& row) {
 }
 
 Datum ArrayJoin(Row& row) {
-  std::vector<std::string> parts;
+  std::string text;
+  std::string_view separator;
   for (const Datum& item : row.Items(0)) {
-    if (!item.IsNull() || row.Count() > 2)
-      parts.emplace_back(item.IsNull() ? row.Text(2) : item.Text());
+    if (item.IsNull() && row.Count() == 2) continue;
+    text.append(separator).append(item.IsNull() ? row.Text(2) : item.Text());
+    separator = row.Text(1);
+    CheckSize(text.size());
   }
-  return row.Keep(Join(parts, row.Text(1)));
+  return row.Keep(text);
 }
 
 Datum Flatten(Row& row) {
   if (HasNull(row[0])) return {};
+  size_t count = 0;
+  for (const Datum& array : row.Items(0)) count += array.Items().size();
+  CheckSize(count, kMaxElements);
   Datums items;
   for (const Datum& array : row.Items(0))
     items.insert(items.end(), array.Items().begin(), array.Items().end());
@@ -317,6 +332,7 @@ constexpr std::array kFunctions = {
     Scalar("array_repeat", "T, int -> array<T>",
            [](Row& row) {
              CheckSize(row.Long(1), kMaxElements);
+             CheckSize(row.Long(1) * SizeOf(row[0]));
              return row[1].IsNull() ? Datum()
                                     : row.List(Datums(std::max<int64_t>(row.Long(1), 0), row[0]));
            })

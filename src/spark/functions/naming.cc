@@ -102,11 +102,25 @@ class Naming {
     return name;
   }
 
-  std::string CallName(Node call) {
+  std::string CallName(const Node& call) {
     const bool known = !FindFunction(call.text).empty() &&
                        ((TraitsOf(call) & kOrderedSet) == 0 || !call.Has(Kind::kOrderBy));
-    std::string_view pattern = PatternByType(call);
-    if (known && pattern.empty()) pattern = Complete(call).shown;
+    const std::string_view pattern = PatternByType(call);
+    if (!known || !pattern.empty()) return CallName(call, pattern);
+    // A chain of operators is not copied at each of its links.
+    const auto is_plain = [](const Node& argument) {
+      return argument.kind != Kind::kArgument && argument.kind != Kind::kLambda;
+    };
+    if (std::ranges::all_of(call.children, is_plain)) {
+      Node outline = CallOf(call.text, Nodes(call.children.size(), Literal("")), call.position);
+      const std::string_view shown = Complete(outline).shown;
+      if (outline.children.size() == call.children.size()) return CallName(call, shown);
+    }
+    Node whole = call;
+    return CallName(whole, Complete(whole).shown);
+  }
+
+  std::string CallName(const Node& call, std::string_view pattern) {
     std::vector<std::string> arguments = Each(call.children);
     if (call.IsCall("$row")) arguments = Each(NamedStruct(call).children);
     if (call.Has(Kind::kDistinct) && !arguments.empty()) arguments[0].insert(0, "DISTINCT ");

@@ -57,7 +57,7 @@ Datum Padded(Row& row) {
   if (binary && row.Long(1) < 0) Fail("INVALID_PARAMETER_VALUE", "A length cannot be negative");
   const int64_t missing = row.Long(1) - input.Size();
   if (missing <= 0 || pad.text.empty()) return input.Part(1, row.Long(1));
-  CheckSize(missing);
+  CheckSize(Int128{missing} * std::ssize(pad.text) / pad.Size());
   std::string padding;
   for (int64_t i = missing / pad.Size(); i > 0; --i) padding += pad.text;
   padding += pad.Part(1, missing % pad.Size());
@@ -120,8 +120,9 @@ Datum JoinedWith(Row& row) {
   for (const Datum& argument : row.arguments.subspan(1)) {
     for (const Datum& part :
          argument.Kind() == Datum::Form::kItems ? argument.Items() : std::span(&argument, 1)) {
-      if (!part.IsNull())
-        text.append(std::exchange(first, false) ? "" : row.Text(0)).append(part.Text());
+      if (part.IsNull()) continue;
+      text.append(std::exchange(first, false) ? "" : row.Text(0)).append(part.Text());
+      CheckSize(text.size());
     }
   }
   return row.Keep(text);

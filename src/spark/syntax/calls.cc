@@ -67,6 +67,7 @@ Node Parser::Call(std::string name, size_t position) {
   }
   null_handling();
   if (Take("over")) call.clauses.push_back(Window());
+  if (!call.clauses.empty()) call.Measure();
   return call;
 }
 

@@ -1,19 +1,64 @@
 #include "spark/syntax/node.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "spark/errors.h"
 
 namespace lakelet::spark {
+namespace {
+
+constexpr int64_t kFreeCopyBytes = int64_t{48} << 20;
+constexpr int64_t kCopiesOfEach = 16;
+
+// What the copies on this thread may still take.
+thread_local int64_t allowance = kFreeCopyBytes;
+
+int64_t Credit(int64_t bytes) {
+  return bytes < 0 ? bytes : bytes * kCopiesOfEach;
+}
+
+void CheckHeight(int height) {
+  if (height <= kMaxExpressionDepth) return;
+  throw Error(ErrorKind::kLimit,
+              "[FAILED_TO_PARSE_TOO_COMPLEX] A chain of operators or joins is longer than {}",
+              kMaxExpressionDepth);
+}
+
+}  // namespace
+
+Weight::Weight(size_t bytes) : bytes_(static_cast<int64_t>(bytes)) {
+  allowance += Credit(bytes_);
+}
+
+Weight::Weight(const Weight& other) : bytes_(-std::abs(other.bytes_)) {
+  if (allowance + bytes_ < 0) {
+    throw Error(ErrorKind::kLimit,
+                "[FAILED_TO_PARSE_TOO_COMPLEX] The statement repeats its parts too often. Compute "
+                "the inner ones in a subquery");
+  }
+  allowance += bytes_;
+}
+
+Weight::Weight(Weight&& other) noexcept : bytes_(std::exchange(other.bytes_, 0)) {}
+
+Weight& Weight::operator=(Weight other) noexcept {
+  std::swap(bytes_, other.bytes_);
+  return *this;
+}
+
+Weight::~Weight() {
+  allowance -= Credit(bytes_);
+}
 
 Node::Node(Kind node_kind, std::string node_text, Nodes parts, size_t place)
-    : kind(node_kind), position(place), text(std::move(node_text)), children(std::move(parts)) {
+    : kind(node_kind),
+      weight(sizeof(Node) + node_text.size()),
+      position(place),
+      text(std::move(node_text)),
+      children(std::move(parts)) {
   for (const Node& child : children) height = std::max(height, child.height + 1);
-  if (height > kMaxExpressionDepth) {
-    throw Error(ErrorKind::kLimit,
-                "[FAILED_TO_PARSE_TOO_COMPLEX] A chain of operators or joins is longer than {}",
-                kMaxExpressionDepth);
-  }
+  CheckHeight(height);
 }
 Node::Node(const Node& other) = default;
 Node::Node(Node&& other) noexcept = default;
@@ -45,6 +90,17 @@ void Node::Walk(const std::function<bool(Node&)>& visit) {
   if (!visit(*this)) return;
   for (Node& child : children) child.Walk(visit);
   for (Node& clause : clauses) clause.Walk(visit);
+}
+
+void Node::Measure() {
+  height = 0;
+  for (Nodes* parts : {&children, &clauses}) {
+    for (Node& part : *parts) {
+      part.Measure();
+      height = std::max(height, part.height + 1);
+    }
+  }
+  CheckHeight(height);
 }
 
 Node Literal(std::string text, const Type& type) {

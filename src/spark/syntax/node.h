@@ -68,7 +68,22 @@ enum class Kind : uint8_t {
 
 inline constexpr size_t kNowhere = SIZE_MAX;
 
-// A piece of a statement as it was parsed.
+// The memory of a node, which counts against its thread. Much syntax stands for copies of its
+// parts, so a short statement could fill any memory: a copy throws once copies far outweigh the
+// originals.
+class Weight {
+ public:
+  explicit Weight(size_t bytes);
+  Weight(const Weight& other);
+  Weight(Weight&& other) noexcept;
+  Weight& operator=(Weight other) noexcept;
+  ~Weight();
+
+ private:
+  int64_t bytes_;  // negative for a copy
+};
+
+// A piece of a statement as it was parsed. It stays on the thread that made it.
 struct Node {
   explicit Node(Kind node_kind, std::string node_text = "", std::vector<Node> parts = {},
                 size_t place = kNowhere);
@@ -93,8 +108,12 @@ struct Node {
   // Visits this node, and those below it unless `visit` returns false.
   void Walk(const std::function<bool(Node&)>& visit);
 
+  // Sets the height anew, after parts were added. Throws if recursion could not reach them all.
+  void Measure();
+
   Kind kind;
   int height = 0;
+  Weight weight;
   size_t position;
   std::string text;
   Type type;  // of a literal or a cast

@@ -99,6 +99,7 @@ Node Parser::Query() {
   while (Take("|>")) query = Pipe(std::move(query), alias);
   if (with) query.clauses.push_back(std::move(*with));
   in_table_call_ = in_table_call;
+  query.Measure();
   return query;
 }
 
@@ -195,8 +196,9 @@ void Parser::Windows(Node& query) {
     windows.emplace(name, windows.contains(window.text) ? windows.at(window.text) : window);
   } while (Take(","));
   query.Walk([&](Node& node) {
-    if (node.kind == Kind::kWindow && windows.contains(node.text)) node = windows.at(node.text);
-    return true;
+    if (node.kind != Kind::kWindow || !windows.contains(node.text)) return true;
+    node = windows.at(node.text);
+    return false;  // a definition could name itself
   });
 }
 
