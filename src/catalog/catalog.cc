@@ -311,8 +311,10 @@ void Catalog::Drop(const Name& name, bool cascade, Space space) {
   }
   Require(name, space);
   Change([&](Sqlite& sqlite) {
-    const std::vector<Entry> entries =
-        Select("dropped_ms = 0 AND catalog = ?1 AND ?2 IN (schema, '') AND ?3 IN (name, '')", name);
+    const std::vector<Entry> entries = Select(std::string("dropped_ms = 0 AND catalog = ?1") +
+                                                  (name.size() > 1 ? " AND schema = ?2" : "") +
+                                                  (name.size() > 2 ? " AND name = ?3" : ""),
+                                              name);
     for (const Entry& entry : entries) {
       if (name.size() == 3 && entry.InSpace() != space) continue;
       const bool implied = entry.kind == Kind::kSchema && entry.name[1] == kDefaultSchema;

@@ -143,9 +143,10 @@ void WidenColumn(Definition& table, const ColumnPath& path, const Type& type) {
         Lower(fmt::to_string(fmt::join(path.begin() + std::ssize(owner), path.end(), "."))));
 }
 
-void MergeColumn(Definition& table, const Field& column) {
-  if (Field* own = FindField(table.schema, {column.name})) {
-    Merge(*own, own->type, column.type, "", table.Enabled(property::kTypeWidening));
+void MergeColumn(Definition& table, std::optional<size_t> position, const Field& column) {
+  if (position) {
+    Field& own = table.schema.fields[*position];
+    Merge(own, own.type, column.type, "", table.Enabled(property::kTypeWidening));
   } else {
     table.schema.fields.push_back(column);
   }

@@ -25,7 +25,8 @@ void WidenColumn(Definition& table, const ColumnPath& path, const Type& type);
 
 // Schema evolution: adds the column, or the fields of it that the table lacks, and widens what it
 // has if the table enables type widening.
-void MergeColumn(Definition& table, const Field& column);
+// `position` is that of the table's column of this name, if it has one.
+void MergeColumn(Definition& table, std::optional<size_t> position, const Field& column);
 
 // The definition for a table that takes the place of `old` in the same log.
 void InheritIdentity(Definition& table, const Definition& old);

@@ -20,6 +20,9 @@ using contract::Metric;
 
 constexpr int kExampleCharacters = 60;
 
+// The engine takes more than linear time and memory for the counts of one query.
+constexpr size_t kCountsInQuery = 2000;
+
 // Names by position, as the engine would rename columns that differ only in case.
 std::string Aliased(const std::string& call, size_t columns) {
   std::string names;
@@ -104,10 +107,20 @@ Answers Scan(engine::Session& session, std::span<const Question> questions,
     }
   }
 
+  std::vector<std::pair<std::string_view, std::span<const size_t>>> queries;
   for (const auto& [from, indexes] : by_relation) {
+    std::span<const size_t> rest = indexes;
+    do {
+      queries.emplace_back(from, rest.first(std::min(rest.size(), kCountsInQuery)));
+      rest = rest.subspan(queries.back().second.size());
+    } while (!rest.empty());
+  }
+
+  for (const auto& [from, indexes] : queries) {
     std::string query = "SELECT count(*)";
     for (const size_t index : indexes) query += ", " + sql[index].count;
-    const engine::Result::TextRow row = session.Execute(query + " FROM " + from).ReadAll().at(0);
+    const engine::Result::TextRow row =
+        session.Execute(query.append(" FROM ").append(from)).ReadAll().at(0);
     if (is_text) answers.rows = std::stoll(row[0].value_or("0"));
     for (size_t place = 0; place < indexes.size(); ++place) {
       const size_t index = indexes[place];

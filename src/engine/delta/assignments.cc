@@ -49,18 +49,19 @@ Expr DefaultValue(const delta::Field& column) {
   return sql ? FromSparkSql(*sql, "the default of " + column.name) : Constant(Value());
 }
 
-size_t ColumnIndex(const delta::Definition& table, const std::string& name) {
-  if (const std::optional<size_t> index = table.schema.Find(name)) return *index;
+size_t ColumnPositions::Of(const std::string& name) const {
+  if (const std::optional<size_t> index = names_.Find(name)) return *index;
   throw Error(ErrorKind::kQuery, "[UNRESOLVED_COLUMN] The table has no column '{}'. It has: {}",
               name,
-              fmt::join(std::views::transform(table.schema.fields, &delta::Field::name), ", "));
+              fmt::join(std::views::transform(table_.schema.fields, &delta::Field::name), ", "));
 }
 
 std::vector<std::optional<size_t>> MatchColumns(const delta::Definition& table,
                                                 const std::vector<std::string>& names) {
   std::vector<std::optional<size_t>> sources(table.schema.fields.size());
+  const ColumnPositions positions(table);
   for (size_t i = 0; i < names.size(); ++i) {
-    const size_t index = ColumnIndex(table, names[i]);
+    const size_t index = positions.Of(names[i]);
     const delta::Field& column = table.schema.fields[index];
     if (std::exchange(sources[index], i)) {
       throw Error(ErrorKind::kQuery, "[COLUMN_ALREADY_EXISTS] The column '{}' is given twice",
@@ -90,9 +91,9 @@ std::vector<std::string> PositionalColumns(const delta::Definition& table, size_
   return names;
 }
 
-delta::ColumnPath AssignedPath(const delta::Definition& table, const std::string& alias,
+delta::ColumnPath AssignedPath(const ColumnPositions& table, const std::string& alias,
                                const std::string& name) {
-  if (table.schema.Find(name)) return {name};
+  if (table.Find(name)) return {name};
   delta::ColumnPath path = duckdb::StringUtil::Split(name, '.');
   if (path.size() < 2) return {name};
   if (!delta::SameName(path.front(), alias)) return path;
@@ -108,9 +109,10 @@ Exprs UpdatedRow(const delta::Definition& table, const std::string& alias,
                       : ColumnRef({alias, column.name}));
   }
   std::set<std::string> assigned;
+  const ColumnPositions positions(table);
   for (size_t i = 0; i < assignments.columns.size(); ++i) {
-    const delta::ColumnPath path = AssignedPath(table, alias, TextOf(assignments.columns[i]));
-    const size_t index = ColumnIndex(table, path.front());
+    const delta::ColumnPath path = AssignedPath(positions, alias, TextOf(assignments.columns[i]));
+    const size_t index = positions.Of(path.front());
     const delta::Field& column = table.schema.fields[index];
     if (!assigned.insert(delta::Lower(fmt::to_string(fmt::join(path, ".")))).second) {
       throw Error(ErrorKind::kQuery, "[DELTA_CONFLICT_SET_COLUMN] The column '{}' is set twice",

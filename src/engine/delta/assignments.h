@@ -6,13 +6,30 @@
 #include <vector>
 
 #include "delta/definition.h"
+#include "delta/name_index.h"
 #include "engine/dialect/ast.h"
 
 // Matches the columns that a statement names with those of its table.
 namespace lakelet::engine {
 
-// The position of a column. Throws if there is none.
-size_t ColumnIndex(const delta::Definition& table, const std::string& name);
+// The columns of a table by name. The table must outlive it.
+class ColumnPositions {
+ public:
+  explicit ColumnPositions(const delta::Definition& table)
+      : table_(table), names_(table.schema.fields, &delta::Field::name) {}
+
+  std::optional<size_t> Find(std::string_view name) const { return names_.Find(name); }
+
+  // Each throws if there is none.
+  size_t Of(const std::string& name) const;
+  const delta::Field& Column(const std::string& name) const {
+    return table_.schema.fields[Of(name)];
+  }
+
+ private:
+  const delta::Definition& table_;
+  delta::NameIndex names_;
+};
 
 // For each column of the table, the place of its name in `names`. Throws for an unknown or a
 // repeated name, and for an identity column that takes no values.
@@ -24,7 +41,7 @@ std::vector<std::optional<size_t>> MatchColumns(const delta::Definition& table,
 std::vector<std::string> PositionalColumns(const delta::Definition& table, size_t count);
 
 // The path that a name after SET stands for: `a`, `alias.a` or `a.field`.
-delta::ColumnPath AssignedPath(const delta::Definition& table, const std::string& alias,
+delta::ColumnPath AssignedPath(const ColumnPositions& table, const std::string& alias,
                                const std::string& name);
 
 // The values of a row of `alias` after SET, as a Clause takes them.

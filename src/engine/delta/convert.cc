@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <ranges>
 
+#include "delta/name_index.h"
 #include "delta/paths.h"
 #include "delta/schema_changes.h"
 #include "delta/text.h"
@@ -119,8 +120,10 @@ Outcome Run(const Queries& queries, const Target& target, const command::Convert
     const parquet::Footer footer = footers.Read(*storage.Open(file.path));
     if (std::exchange(last, footer.schema) == footer.schema) continue;
     CheckReadableInPlace(footer);
+    const delta::NameIndex names(definition.schema.fields, &delta::Field::name);
     for (const delta::Field& column : SchemaOfFile(queries, footer).fields) {
-      const delta::Field* known = delta::FindField(definition.schema, {column.name});
+      const std::optional<size_t> place = names.Find(column.name);
+      const delta::Field* known = place ? &definition.schema.fields[*place] : nullptr;
       if (known != nullptr && !SameLeaves(known->type, column.type)) {
         throw Error(ErrorKind::kInvalidData,
                     "[DELTA_FAILED_TO_MERGE_FIELDS] In '{}' the column '{}' is {}, but in earlier "
@@ -128,7 +131,7 @@ Outcome Run(const Queries& queries, const Target& target, const command::Convert
                     file.path, column.name, delta::TypeName(column.type),
                     delta::TypeName(known->type));
       }
-      delta::MergeColumn(definition, column);
+      delta::MergeColumn(definition, place, column);
     }
   }
   for (const command::Column& column : convert.partition_by) {

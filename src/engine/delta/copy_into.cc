@@ -150,9 +150,9 @@ class Loader {
   static duckdb::child_list_t<Value> TextColumns(const delta::Definition& table,
                                                  const Columns& file) {
     duckdb::child_list_t<Value> types;
+    const ColumnPositions positions(table);
     for (const NamedType& column : file) {
-      const bool text =
-          table.schema.fields[ColumnIndex(table, column.name)].type.id == delta::TypeId::kString;
+      const bool text = positions.Column(column.name).type.id == delta::TypeId::kString;
       if (text && column.type.id() != LogicalTypeId::VARCHAR)
         types.emplace_back(Identifier(column.name), Value("VARCHAR"));
     }
@@ -206,17 +206,19 @@ class Loader {
     if (!is_new && !evolve_) return;
     for (size_t i = 0; i < paths.size(); ++i) {
       InFile(paths[i], [&] {
+        const delta::NameIndex names(table.schema.fields, &delta::Field::name);
         for (const NamedType& column : schemas[i]) {
           const delta::Field field =
               delta::PlainField(column.name, ToDeltaType(column.type, column.name));
-          delta::Field* known = delta::FindField(table.schema, {column.name});
+          const std::optional<size_t> place = names.Find(column.name);
+          delta::Field* known = place ? &table.schema.fields[*place] : nullptr;
           const bool from_text =
               FormatOf(paths[i]) == "csv" && known != nullptr &&
               (field.type.id == delta::TypeId::kString ||
                (known->type.IsInteger() && field.type.id == delta::TypeId::kDouble));
           if (is_new && known != nullptr && (from_text || delta::CanWiden(known->type, field.type)))
             known->type = field.type;
-          if (i == 0 || evolve_) delta::MergeColumn(table, field);
+          if (i == 0 || evolve_) delta::MergeColumn(table, place, field);
         }
       });
     }

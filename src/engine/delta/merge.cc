@@ -33,6 +33,12 @@ bool TakesAll(const MergeIntoAction& action) {
          !action.default_values;
 }
 
+Columns SourceColumns(const Queries& queries, const duckdb::MergeQueryNode& merge) {
+  Query source = Select({}, merge.source->Copy());
+  source->cte_map = merge.cte_map.Copy();
+  return queries.Describe(std::move(source));
+}
+
 class Merger {
  public:
   Merger(const Queries& queries, const Target& target, const command::Merge& merge)
@@ -40,11 +46,9 @@ class Merger {
         node_(*merge.node),
         evolve_(merge.evolve_schema),
         target_(AliasOf(*node_.target)),
-        source_(AliasOf(*node_.source)) {
-    Query source = Select({}, node_.source->Copy());
-    source->cte_map = node_.cte_map.Copy();
-    source_columns_ = queries.Describe(std::move(source));
-  }
+        source_(AliasOf(*node_.source)),
+        source_columns_(SourceColumns(queries, node_)),
+        source_names_(source_columns_, &NamedType::name) {}
 
   Outcome Run() {
     if (evolve_) Evolve();
@@ -88,12 +92,6 @@ class Merger {
   }
 
  private:
-  const NamedType* SourceColumn(const std::string& name) const {
-    const auto found = std::ranges::find_if(
-        source_columns_, [&](const NamedType& each) { return Identifier(each.name) == name; });
-    return found == source_columns_.end() ? nullptr : &*found;
-  }
-
   // Adds the source's columns that the clauses write, and widens types where the table allows it.
   void Evolve() {
     delta::Definition table = writer_.Definition();
@@ -101,14 +99,14 @@ class Merger {
       for (const auto& action : actions) {
         const auto& named =
             action->update_info ? action->update_info->columns : action->insert_columns;
+        const ColumnPositions positions(table);
+        const delta::NameIndex assigned(named, [&](const Identifier& name) {
+          return std::string(AssignedPath(positions, target_, TextOf(name)).front());
+        });
         for (const NamedType& column : source_columns_) {
-          const auto is_it = [&](const Identifier& name) {
-            return AssignedPath(table, target_, TextOf(name)).front() == Identifier(column.name);
-          };
-          if (TakesAll(*action) || std::ranges::any_of(named, is_it)) {
-            delta::MergeColumn(
-                table, delta::PlainField(column.name, ToDeltaType(column.type, column.name)));
-          }
+          if (!TakesAll(*action) && !assigned.Find(column.name)) continue;
+          delta::MergeColumn(table, positions.Find(column.name),
+                             delta::PlainField(column.name, ToDeltaType(column.type, column.name)));
         }
       }
     }
@@ -138,7 +136,7 @@ class Merger {
 
   // A clause for rows without a partner sees only their side, so a bare name there is not
   // ambiguous.
-  Expr InScope(Group group, Expr value) const {
+  Expr InScope(Group group, const ColumnPositions& target, Expr value) const {
     if (!value) return value;
     const bool of_source = group == Group::WHEN_NOT_MATCHED_BY_TARGET;
     duckdb::ParsedExpressionIterator::VisitExpressionMutable<
@@ -147,9 +145,9 @@ class Merger {
       const std::string first = TextOf(names.front());
       const bool aliased =
           column.IsQualified() && (names.front() == target_ || names.front() == source_);
-      const bool in_target =
-          aliased ? names.front() == target_ : writer_.Definition().schema.Find(first).has_value();
-      const bool in_source = aliased ? names.front() == source_ : SourceColumn(first) != nullptr;
+      const bool in_target = aliased ? names.front() == target_ : target.Find(first).has_value();
+      const bool in_source =
+          aliased ? names.front() == source_ : source_names_.Find(first).has_value();
       const bool shared_key = std::ranges::count(node_.using_columns, names.front()) > 0;
       if (!aliased && in_target && in_source && (group != Group::WHEN_MATCHED || shared_key)) {
         names.emplace(names.begin(), of_source ? source_ : target_);
@@ -166,7 +164,7 @@ class Merger {
   // What `SET *` and `INSERT *` stand for: the source's columns of the same names.
   void AssignAll(bool updating, duckdb::UpdateSetInfo& all) const {
     for (const delta::Field& column : writer_.Definition().schema.fields) {
-      if (SourceColumn(column.name) != nullptr) {
+      if (source_names_.Find(column.name)) {
         if (updating && column.metadata.contains(delta::key::kIdentityStep)) continue;
         all.columns.emplace_back(column.name);
         all.expressions.push_back(ColumnRef({source_, column.name}));
@@ -205,13 +203,14 @@ class Merger {
           present ? ExpressionType::OPERATOR_IS_NOT_NULL : ExpressionType::OPERATOR_IS_NULL,
           ColumnRef({alias, column}));
     };
+    const ColumnPositions target(writer_.Definition());
     const bool inserting = group == Group::WHEN_NOT_MATCHED_BY_TARGET;
     Clause clause{.condition =
                       And(has(target_, kRowColumn, !inserting),
                           has(source_, kSourceRows, group != Group::WHEN_NOT_MATCHED_BY_SOURCE))};
     if (action.condition)
       clause.condition =
-          When(std::move(clause.condition), InScope(group, action.condition->Copy()));
+          When(std::move(clause.condition), InScope(group, target, action.condition->Copy()));
 
     const MergeActionType type = action.action_type;
     if (type == MergeActionType::MERGE_DO_NOTHING) return clause;
@@ -233,7 +232,7 @@ class Merger {
                                 : UpdatedRow(writer_.Definition(), target_, *action.update_info);
     }
     if (!clause.values.empty()) clause.action = inserting ? Action::kInsert : Action::kUpdate;
-    for (Expr& value : clause.values) value = InScope(group, std::move(value));
+    for (Expr& value : clause.values) value = InScope(group, target, std::move(value));
     return clause;
   }
 
@@ -266,6 +265,7 @@ class Merger {
   std::string target_;
   std::string source_;
   Columns source_columns_;
+  delta::NameIndex source_names_;
 };
 
 }  // namespace

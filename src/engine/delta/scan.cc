@@ -48,11 +48,16 @@ ColumnSpec SpecOf(const delta::Field& field) {
   return spec;
 }
 
-ColumnSpec* FindStored(const delta::Field& field, ColumnSpecs& stored, bool by_id) {
-  const auto found = std::ranges::find_if(stored, [&](const ColumnSpec& column) {
+// A file nearly always has a column where the table has it, or a few places before.
+ColumnSpec* FindStored(const delta::Field& field, size_t place, ColumnSpecs& stored, bool by_id) {
+  const auto is_it = [&](const ColumnSpec& column) {
     if (!by_id || !field.id) return delta::SameName(TextOf(column.name), field.physical_name);
     return !column.identifier.IsNull() && column.GetIdentifierFieldId() == field.id;
-  });
+  };
+  for (size_t at = std::min(place + 1, stored.size()); at-- > 0;) {
+    if (is_it(stored[at])) return &stored[at];
+  }
+  const auto found = std::ranges::find_if(stored, is_it);
   return found == stored.end() ? nullptr : &*found;
 }
 
@@ -66,7 +71,7 @@ void Match(const delta::Field& field, ColumnSpec& spec, ColumnSpec* stored, bool
     for (size_t i = 0; i < field.type.fields.size(); ++i) {
       const delta::Field& child = field.type.fields[i];
       Match(child, spec.children[i],
-            field.type.id == delta::TypeId::kStruct ? FindStored(child, children, by_id)
+            field.type.id == delta::TypeId::kStruct ? FindStored(child, i, children, by_id)
                                                     : &children.at(i),
             by_id);
     }
@@ -200,7 +205,7 @@ class Reader final : public duckdb::MultiFileReader {
                   "The table finds its columns by id, but '{}' has no field ids",
                   reader.GetFileName());
     }
-    ColumnSpec* const stored = FindStored(field, reader.columns, by_id);
+    ColumnSpec* const stored = FindStored(field, column, reader.columns, by_id);
     if (stored == nullptr || field.type.id == delta::TypeId::kVoid) return Value(spec.type);
     Match(field, spec, stored, by_id);
     return std::nullopt;

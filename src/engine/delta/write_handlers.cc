@@ -30,8 +30,9 @@ duckdb::ExpressionListRef* ValuesIn(duckdb::QueryNode& query) {
 // in every row leaves `names`.
 void PrepareValues(const delta::Definition& table, duckdb::ExpressionListRef& list,
                    std::vector<std::string>& names, Dialect dialect) {
+  const ColumnPositions positions(table);
   for (size_t i = names.size(); i-- > 0;) {
-    const delta::Field& column = table.schema.fields[ColumnIndex(table, names[i])];
+    const delta::Field& column = positions.Column(names[i]);
     if (names.size() > 1 &&
         std::ranges::all_of(list.values, [&](const Exprs& row) { return IsDefault(*row.at(i)); })) {
       for (Exprs& row : list.values) row.erase_at(i);
@@ -43,9 +44,11 @@ void PrepareValues(const delta::Definition& table, duckdb::ExpressionListRef& li
       if (dialect == Dialect::kDatabricks)
         row[i] = SparkAssignment(std::move(row[i]), ToDuckDbType(column.type));
     }
-    list.expected_names.emplace(list.expected_names.begin(), column.name);
-    list.expected_types.insert(list.expected_types.begin(), ToDuckDbType(column.type));
+    list.expected_names.emplace_back(column.name);
+    list.expected_types.push_back(ToDuckDbType(column.type));
   }
+  std::ranges::reverse(list.expected_names);
+  std::ranges::reverse(list.expected_types);
 }
 
 void CheckArity(const std::vector<std::string>& names, size_t values) {
@@ -90,7 +93,7 @@ class FixedColumns {
                     "[NON_PARTITION_COLUMN] The table is not partitioned by '{}'", name);
       }
       if (!value) continue;
-      const delta::Field& column = table.schema.fields[ColumnIndex(table, name)];
+      const delta::Field& column = table.schema.fields[ColumnPositions(table).Of(name)];
       values_.emplace_back(column.name,
                            queries.Evaluate(CastTo(ToDuckDbType(column.type), value->Copy())));
     }
@@ -190,9 +193,9 @@ Outcome Run(const Queries& queries, const Target& target, const duckdb::CopyStat
   const duckdb::QualifiedName staging = NameOf({"temp", "main", "copy_" + UuidText(RandomUuid())});
   auto info = make_uniq<duckdb::CreateTableInfo>(staging);
   info->temporary = true;
+  const ColumnPositions positions(*table);
   for (const std::string& name : insert.columns) {
-    info->columns.AddColumn(
-        {Identifier(name), ToDuckDbType(table->schema.fields[ColumnIndex(*table, name)].type)});
+    info->columns.AddColumn({Identifier(name), ToDuckDbType(positions.Column(name).type)});
   }
   auto create = make_uniq<duckdb::CreateStatement>();
   create->info = std::move(info);
