@@ -6,6 +6,18 @@
 #include "storage/storage.h"
 
 namespace lakelet::catalog {
+namespace {
+
+Mount Inside(std::string root, std::string_view rest) {
+  std::string path(rest);
+  if ((path + "/").find("/../") != std::string::npos || path.find('\0') != std::string::npos) {
+    throw Error(ErrorKind::kQuery, "A path in a volume or in DBFS cannot have '..' or a NUL: {:?}",
+                rest);
+  }
+  return {std::move(root), std::move(path)};
+}
+
+}  // namespace
 
 std::optional<Mount> FindMount(Catalog& catalog, std::string_view path) {
   constexpr std::string_view kVolumes = "/Volumes/";
@@ -13,7 +25,7 @@ std::optional<Mount> FindMount(Catalog& catalog, std::string_view path) {
   if (in_dbfs) path.remove_prefix(std::min(path.find_first_not_of('/', 5), path.size()) - 1);
   if (!path.starts_with(kVolumes)) {
     if (!in_dbfs) return std::nullopt;
-    return Mount{catalog.Home() + "/dbfs", std::string(path)};
+    return Inside(catalog.Home() + "/dbfs", path);
   }
 
   Name name;
@@ -23,7 +35,7 @@ std::optional<Mount> FindMount(Catalog& catalog, std::string_view path) {
   }
   if (name.size() == 3) {
     if (const std::optional<Entry> volume = catalog.Find(name, Space::kVolumes)) {
-      if (volume->location.starts_with('/')) return Mount{volume->location, std::string(rest)};
+      if (volume->location.starts_with('/')) return Inside(volume->location, rest);
       throw Error(ErrorKind::kUnsupported, "The volume {} is at '{}', which is not on this machine",
                   NameText(name), volume->location);
     }

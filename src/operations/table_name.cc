@@ -12,7 +12,11 @@ std::vector<std::string> TableParts(const std::string& table) {
   if (table.empty()) throw Error(ErrorKind::kUsage, "The table needs a name or a path");
   const bool in_backticks =
       table.starts_with("delta.`") && table.size() > 8 && table.ends_with('`');
-  if (in_backticks) return {"delta", table.substr(7, table.size() - 8)};
+  if (in_backticks) {
+    std::string path = table.substr(7, table.size() - 8);
+    for (size_t at = 0; (at = path.find("``", at)) != std::string::npos;) path.erase(at++, 1);
+    return {"delta", path};
+  }
   if (table.find('/') != std::string::npos || table.starts_with('.') ||
       storage::LocalStorage().Examine(table + "/_delta_log")) {
     return {"delta", table};

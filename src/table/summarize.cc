@@ -202,6 +202,21 @@ class Summarizer {
   Names titles_;
 };
 
+// The command line splits a list at its commas, which a column's name may have too.
+Names WithCommasRejoined(const Names& pieces, const Relation& in) {
+  Names names;
+  for (size_t first = 0; first < pieces.size(); ++first) {
+    std::string joined = names.emplace_back(pieces[first]);
+    for (size_t last = first + 1; in.Look(names.back()) == nullptr && last < pieces.size();
+         ++last) {
+      if (in.Look(joined += "," + pieces[last]) == nullptr) continue;
+      names.back() = joined;
+      first = last;
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Names SummaryNames() {
@@ -253,6 +268,9 @@ engine::Result SummarizeFiles(engine::Session& session, const engine::DatabaseOp
 
   Planner planner(session);
   Plan plan = planner.Open("", OpenFiles(std::move(reading)));
+  for (Names* names : {&options.categories, &options.values}) {
+    *names = WithCommasRejoined(*names, planner.Shape(plan));
+  }
   const bool counts_groups = !options.categories.empty() && options.summaries.empty();
   if (options.values.empty() && !counts_groups) options.values = planner.Shape(plan).ColumnNames();
   plan = Summarize(planner, plan, {}, options);

@@ -137,12 +137,15 @@ class DatabricksGrammar final : public duckdb::DialectExtension {
       SparkKey <- DeltaConstraintName? (SparkPrimaryKey / SparkForeignKey) SparkKeyOption*
       SparkPrimaryKey <- (('PRIMARY' 'KEY') / 'UNIQUE') Parens(List(ReservedIdentifier))?
       SparkForeignKey <- ('FOREIGN' 'KEY' Parens(List(ReservedIdentifier))?)? 'REFERENCES' SparkKeyName Parens(List(ReservedIdentifier))?
+      SparkTableKey <- DeltaConstraintName? (SparkTablePrimaryKey / SparkTableForeignKey) SparkKeyOption*
+      SparkTablePrimaryKey <- (('PRIMARY' 'KEY') / 'UNIQUE') Parens(List(ReservedIdentifier))
+      SparkTableForeignKey <- 'FOREIGN' 'KEY' Parens(List(ReservedIdentifier))? SparkForeignKey
       SparkKeyName <- ReservedIdentifier ('.' ReservedIdentifier)*
       SparkKeyOption <- 'RELY' / 'NORELY' / ('NOT' 'ENFORCED'))");
     AddCommand(
         grammar, "SparkAddKey <- 'ALTER' 'TABLE' DeltaName 'ADD' SparkKey",
         [](const Syntax& syntax) { return command::AlterTable{.name = TableNameIn(syntax)}; });
-    grammar.PrependChoice("DeltaElement", "SparkKey");
+    grammar.PrependChoice("DeltaElement", "SparkTableKey");
     grammar.PrependChoice("DeltaColumnOption", "SparkKey");
   }
 };

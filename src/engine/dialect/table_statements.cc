@@ -79,7 +79,8 @@ command::Command CreateTable(const Syntax& syntax) {
     create.query = Select({}, Subquery(std::move(create.query), "query"), Constant(Value(false)));
   }
   // Refused only when it runs, because the table may be in a database of DuckDB's own.
-  if (syntax.Has("DeltaKeyConstraint")) create.checks.push_back({.name = "key"});
+  if (syntax.Has("DeltaKeyConstraint") || syntax.Has("DeltaTableKey"))
+    create.checks.push_back({.name = "key"});
   return create;
 }
 
@@ -154,7 +155,8 @@ command::Command Convert(const Syntax& syntax) {
 }
 
 constexpr std::string_view kColumnRules = R"(
-  DeltaElement <- DeltaCheck / DeltaKeyConstraint / DeltaColumn
+  DeltaElement <- DeltaCheck / DeltaTableKey / DeltaColumn
+  DeltaTableKey <- TopLevelConstraint
   DeltaColumn <- DeltaDotted (DeltaGenerated / Type)? DeltaColumnOption*
   DeltaColumnOption <- DeltaNotNull / 'NULL' / DeltaDefault / DeltaComment / DeltaIdentity / DeltaGenerated / DeltaCheck / DeltaPosition / DeltaKeyConstraint
   DeltaNotNull <- 'NOT' 'NULL'
