@@ -38,6 +38,7 @@ constexpr auto kTables = std::to_array<const char*>(
      "CREATE INDEX entries_by_name ON entries (dropped_ms, catalog, schema, name)",
      R"(CREATE TABLE grants (
           id TEXT, principal TEXT, privilege TEXT, PRIMARY KEY (id, principal, privilege)))",
+     "CREATE TABLE clones (location TEXT PRIMARY KEY)",
      R"(CREATE TRIGGER forget_grants AFTER DELETE ON entries
         BEGIN DELETE FROM grants WHERE id = old.id; END)"});
 
@@ -97,15 +98,6 @@ void Insert(Sqlite& sqlite, const Entry& entry) {
   }
 }
 
-void DeleteTree(storage::Storage& storage, const std::string& folder) {
-  for (const auto& [name, kind] : storage.List(folder)) {
-    const std::string path = fmt::format("{}/{}", folder, name);
-    if (kind == storage::EntryKind::kFolder) DeleteTree(storage, path);
-    storage.Delete(path);
-  }
-  storage.Delete(folder);
-}
-
 }  // namespace
 
 Space Entry::InSpace() const {
@@ -141,6 +133,7 @@ Sqlite* Catalog::Open(bool create) {
   auto sqlite = std::make_unique<Sqlite>(path);
   const auto version = [&] { return std::stoi(sqlite->Run("PRAGMA user_version")[0][0]); };
   if (version() == 0) {
+    if (!create) return nullptr;
     sqlite->Transact([&] {
       if (version() != 0) return;
       for (const char* statement : kTables) sqlite->Run(statement);
@@ -350,22 +343,18 @@ void Catalog::Undrop(const Name& name) {
   });
 }
 
-void Catalog::Purge(int64_t dropped_before_ms) {
-  const std::string expired = "dropped_ms > 0 AND dropped_ms < 0 + ?1";
-  if (Select(expired, {std::to_string(dropped_before_ms)}).empty()) return;
-  // Forgotten first: a crash may then leave files behind, but never half a table to bring back.
-  std::vector<Entry> entries;
-  Change([&](Sqlite& sqlite) {
-    entries = Select(expired, {std::to_string(dropped_before_ms)});
-    for (const Entry& entry : entries) sqlite.Run("DELETE FROM entries WHERE id = ?", {entry.id});
-  });
-  for (const Entry& entry : entries) Discard(entry);
+void Catalog::NoteClone(const std::string& location) {
+  Change(
+      [&](Sqlite& sqlite) { sqlite.Run("INSERT OR IGNORE INTO clones VALUES (?)", {location}); });
 }
 
-void Catalog::Discard(const Entry& entry) {
-  if (entry.IsManaged() && IsValidPart(entry.id)) {
-    DeleteTree(storage::LocalStorage(), entry.location);
+std::vector<std::string> Catalog::ListClones() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> locations;
+  if (Sqlite* sqlite = Open(false)) {
+    for (const Sqlite::Row& row : sqlite->Run("SELECT * FROM clones")) locations.push_back(row[0]);
   }
+  return locations;
 }
 
 void Catalog::Rename(const Name& from, const Name& to, Space space) {

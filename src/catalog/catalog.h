@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "storage/descriptor.h"
+
 namespace lakelet::catalog {
 
 class Sqlite;
@@ -107,8 +109,25 @@ class Catalog {
   // Throws if a place for an external table or volume is one that Purge could delete.
   void CheckExternal(const std::string& location) const;
 
-  // Deletes the files of a managed table that Create did not accept.
-  static void Discard(const Entry& entry);
+  // Held while the files of a new managed entry are written, until Create has been called. Unless
+  // the catalog has the entry by the claim's end, the files are deleted: at once, or after a crash
+  // by the next Claim or Purge. It must not outlive the catalog.
+  class Claim {
+   public:
+    Claim(Catalog& catalog, const Entry& entry);
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+    ~Claim();
+
+   private:
+    Catalog& catalog_;
+    std::string id_;
+    std::optional<storage::Descriptor> lock_;
+  };
+
+  // Remembers where shallow clones were made outside the home folder, named or not.
+  void NoteClone(const std::string& location);
+  std::vector<std::string> ListClones();
 
   // Removes an entry, and with `cascade` all that is in it. No files are deleted before Purge,
   // and those of an external table or volume never are.
@@ -118,8 +137,11 @@ class Catalog {
   void Undrop(const Name& name);
 
   // Forgets the tables and volumes that were dropped before a time, and deletes the files of the
-  // managed ones.
+  // managed ones. Whatever fails is left for the next time.
   void Purge(int64_t dropped_before_ms);
+
+  // Purge first lets `spare` take entries off its list. To be set before any thread calls it.
+  void SpareFromPurge(std::function<void(std::vector<Entry>&)> spare) { spare_ = std::move(spare); }
 
   // A catalog or a schema takes along what is in it.
   void Rename(const Name& from, const Name& to, Space space = Space::kRelations);
@@ -138,8 +160,11 @@ class Catalog {
   void Change(const std::function<void(Sqlite&)>& work);
   void RequireFree(const Name& name, Space space);
   std::string ManagedLocation(const Entry& entry) const;
+  void Settle(const std::string& id);
+  void SettleAbandoned();
 
   std::string home_;
+  std::function<void(std::vector<Entry>&)> spare_;
   std::recursive_mutex mutex_;
   std::unique_ptr<Sqlite> sqlite_;
   bool created_ = false;

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <system_error>
+
 #include "base/error.h"
 
 namespace lakelet::catalog {
@@ -18,8 +20,18 @@ Sqlite::Sqlite(std::string path) : path_(std::move(path)), connection_(nullptr, 
 void Sqlite::Check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   const bool damaged = status == SQLITE_CORRUPT || status == SQLITE_NOTADB;
+  std::string reason = sqlite3_errmsg(connection_.get());
+  if (status == SQLITE_IOERR || status == SQLITE_CANTOPEN) {
+    if (const int number = sqlite3_system_errno(connection_.get()); number != 0) {
+      reason = std::generic_category().message(number);
+    }
+  }
+  // A transaction commits by deleting its journal, and only then syncs the folder.
+  if (sqlite3_extended_errcode(connection_.get()) == SQLITE_IOERR_DIR_FSYNC) {
+    reason += ". The change was committed, but may not survive a power loss";
+  }
   throw Error(damaged ? ErrorKind::kInvalidData : ErrorKind::kIo, "Cannot use the catalog '{}': {}",
-              path_, sqlite3_errmsg(connection_.get()));
+              path_, reason);
 }
 
 std::vector<Sqlite::Row> Sqlite::Run(const std::string& sql,

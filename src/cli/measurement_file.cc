@@ -4,13 +4,13 @@
 
 #include <cerrno>
 #include <chrono>
-#include <filesystem>
 
 #include "base/error.h"
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "render/quantity.h"
 #include "storage/descriptor.h"
+#include "storage/drafts.h"
 
 namespace lakelet::cli {
 
@@ -19,11 +19,10 @@ void WriteMeasurementFile(Program& program, const std::string& path,
                           generate::MeasurementOptions options) {
   const auto start = std::chrono::steady_clock::now();
   std::optional<storage::Descriptor> file;
-  std::optional<Leftover> unfinished;
+  storage::Drafts drafts;
   if (path != "-") {
-    file.emplace(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    file.emplace(open(drafts.Add(path).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     if (file->Number() < 0) throw SystemError(errno, "create", path);
-    if (is_regular_file(std::filesystem::symlink_status(path))) unfinished.emplace(path);
   }
 
   uint64_t size = 0;
@@ -36,7 +35,7 @@ void WriteMeasurementFile(Program& program, const std::string& path,
                                   static_cast<double>(options.rows + 1));
   });
   program.Watcher().SetProgress(std::nullopt);
-  if (unfinished) unfinished->Keep();
+  drafts.Publish();
 
   if (!file) return;
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;

@@ -12,6 +12,7 @@
 #include "cli/signals.h"
 #include "operations/file_functions.h"
 #include "render/escape.h"
+#include "storage/scratch_folder.h"
 
 namespace lakelet::cli {
 namespace {
@@ -32,7 +33,7 @@ void Program::RunAndExit(const Action& action) {
       return status;
     });
   }
-  Leftover::RemoveAll();
+  storage::ScratchFolder::RemoveAll();
   watcher_.EraseProgress();
   if (StopSignal() != 0 && status != ExitStatus::kDone) DieOf(StopSignal());
   // Destructors would only free memory, which takes a tenth of a short run.
@@ -58,8 +59,7 @@ size_t Program::Threads() const {
 
 engine::Database& Program::Database() {
   if (!database_) {
-    spill_folder_.emplace(database_.emplace(options_.database).SpillFolder());
-    operations::AddFileFunctions(*database_);
+    operations::AddFileFunctions(database_.emplace(options_.database));
   }
   return *database_;
 }

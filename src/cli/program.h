@@ -5,7 +5,6 @@
 
 #include "cli/command.h"
 #include "cli/common_options.h"
-#include "cli/leftover.h"
 #include "cli/watcher.h"
 #include "engine/database.h"
 #include "engine/session.h"
@@ -50,7 +49,6 @@ class Program {
 
   CommonOptions options_;
   cli::Watcher watcher_;
-  std::optional<Leftover> spill_folder_;
   std::optional<engine::Database> database_;
   std::optional<engine::Session> session_;
 };

@@ -7,9 +7,9 @@
 #include <csignal>
 
 #include "cli/console.h"
-#include "cli/leftover.h"
 #include "cli/signals.h"
 #include "render/unicode.h"
+#include "storage/scratch_folder.h"
 
 namespace lakelet::cli {
 namespace {
@@ -79,7 +79,7 @@ void Watcher::ActOnSignals() {
   const bool patient = survives_ctrl_c_ && signal == SIGINT && StopSignalCount() < 2;
   if (patient || Clock::now() - *stopping_since_ < time_to_stop_.load()) return;
   if (CanShowStatus()) ShowStatus("");
-  Leftover::RemoveAll();
+  storage::ScratchFolder::RemoveAll();
   DieOf(signal);
 }
 

@@ -12,7 +12,7 @@ namespace lakelet::cli {
 
 // A thread beside the running command, which draws the progress bar and acts on stop signals. After
 // one it interrupts the session. If the command is not over in half a second, because it waits on a
-// pipe for instance, it removes every Leftover and ends the program.
+// pipe for instance, it removes every ScratchFolder and ends the program.
 class Watcher {
  public:
   Watcher();

@@ -81,7 +81,7 @@ class NoteFinder {
     if (HasValuesFirst()) return line.Width() < width_ || words > 1;
     // A sentence under short labels, unless it may be a row with NULLs like some above.
     return words > std::max<size_t>(layout_.most_first_words + 1, 2) &&
-           (line.Width() < width_ || layout_.skipped_empty_rows != EmptyRows::kSeveralAtEnd);
+           (line.Width() < width_ || !layout_.rows_have_nulls);
   }
 
   // Below a gap.
@@ -141,8 +141,7 @@ Lines NotesAmong(Lines lines, bool lacks_line_end, const Layout& layout) {
   while (first_empty > 0 && lines[first_empty - 1].is_empty_row) --first_empty;
   const Lines empty = lines.subspan(first_empty);
   const auto rows = std::ranges::count_if(empty, std::not_fn(IsBlank));
-  const bool are_cut = layout.skipped_empty_rows == EmptyRows::kAtEnd ||
-                       (layout.skipped_empty_rows == EmptyRows::kSeveralAtEnd && rows > 1);
+  const bool are_cut = layout.skipped_empty_rows == EmptyRows::kSeveralAtEnd && rows > 1;
   return are_cut ? empty : Lines();
 }
 

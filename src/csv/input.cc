@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "storage/watched_file.h"
 
 namespace lakelet::csv {
 namespace {
@@ -101,7 +102,7 @@ Input::Input(const Source& source, const Options& options)
     : path_(source.path),
       pipe_(source.pipe),
       sheet_(source.sheet),
-      file_(pipe_ ? nullptr : storage::LocalStorage().Open(path_)) {
+      file_(pipe_ ? nullptr : storage::OpenWatched(path_)) {
   std::string start = Start(kSignatureBytes);
   if (start == "PK\x03\x04") {
     OpenWorkbook(options);

@@ -343,13 +343,13 @@ class Detector {
     layout_.rows_start_like_notes = remarks > 0 && (IsRemark(Body()[0].cells[0]) || remarks > 3);
   }
 
-  EmptyRows ChooseEmptyRows() const {
+  EmptyRows ChooseEmptyRows() {
     if (options_.skip_empty_rows)
       return *options_.skip_empty_rows ? EmptyRows::kAll : EmptyRows::kNone;
     const size_t width = layout_.names.size();
     if (width == 1) return input_.Sheet() ? EmptyRows::kAll : EmptyRows::kNone;
     const bool is_as_we_write = layout_.line_end == "\n" && layout_.skipped_lines == 0 &&
-                                !start_.text.starts_with(kByteOrderMark);
+                                !start_.text.starts_with(kByteOrderMark) && !head_.dialect.trims;
     if (!is_as_we_write) return EmptyRows::kAll;
     if (options_.names_are_all_columns) return EmptyRows::kNone;
     if (EndsInEmptyRows(input_, head_.dialect)) return EmptyRows::kAll;
@@ -358,10 +358,19 @@ class Detector {
       return row.Width() >= width && row.filled < width && !row.is_empty_row && !may_be_note &&
              !IsRemark(row.FirstText());
     };
-    if (std::ranges::any_of(Body(), has_null) || std::ranges::all_of(Body(), &Line::is_empty_row)) {
-      return EmptyRows::kSeveralAtEnd;
+    layout_.rows_have_nulls =
+        std::ranges::any_of(Body(), has_null) || std::ranges::all_of(Body(), &Line::is_empty_row);
+    const auto is_null_row = [&](const Line& row) { return row.is_empty_row && row.Width() > 1; };
+    const auto null_row = std::ranges::find_if(Body(), is_null_row);
+    if (!layout_.rows_have_nulls && std::any_of(null_row, Body().end(), [](const Line& row) {
+          return !row.is_empty_row && !row.IsLoneText();
+        })) {
+      layout_.notices.push_back(
+          fmt::format("nothing but separators in line {}: read as a row of NULLs. Pass "
+                      "skip_empty_rows=true to skip such lines",
+                      NumberOf(*null_row)));
     }
-    return std::ranges::any_of(Body(), &Line::is_empty_row) ? EmptyRows::kAll : EmptyRows::kAtEnd;
+    return EmptyRows::kSeveralAtEnd;
   }
 
   const Input& input_;

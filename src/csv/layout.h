@@ -14,7 +14,7 @@ namespace lakelet::csv {
 
 // A line of nothing but separators is how a spreadsheet saves an empty row, and how a program
 // writes a row of NULLs. These say which are skipped, as the former.
-enum class EmptyRows : uint8_t { kAll, kAtEnd, kSeveralAtEnd, kNone };
+enum class EmptyRows : uint8_t { kAll, kSeveralAtEnd, kNone };
 
 // What the start of a file shows of one column.
 struct ColumnLook {
@@ -35,6 +35,7 @@ struct Layout {
   size_t least_fields = 0;  // in a record that is not short
   bool pads_short_lines = false;
   EmptyRows skipped_empty_rows = EmptyRows::kNone;
+  bool rows_have_nulls = false;  // known only if that is kSeveralAtEnd
 
   std::vector<ColumnLook> looks;
   bool rows_start_like_notes = false;

@@ -135,7 +135,8 @@ std::vector<std::string> FilesInUse(Table& table) {
       try {
         note(read().adds);
         return true;
-      } catch (const Error&) {
+      } catch (const Error& error) {
+        if (error.Kind() == ErrorKind::kIo) throw;  // it may be sound, and name files
         return false;
       }
     };

@@ -37,7 +37,6 @@ void CountFiles(const Inventory& inventory, Health& health) {
   }
 }
 
-// The table was read, so any damaged checkpoint after the newest sound one is not needed.
 void CheckLog(const Log& log, Health& health) {
   const LogListing listing = log.List();
   health.commits = std::ssize(listing.commits);
@@ -48,6 +47,8 @@ void CheckLog(const Log& log, Health& health) {
       return;
     } catch (const Error& error) {
       if (error.Kind() == ErrorKind::kInterrupted) throw;
+      // Without an older start the table was just read from it, and the fault is a passing one.
+      if (listing.Earliest() == checkpoint.version) throw;
       for (const std::string& name : checkpoint.names) {
         health.spare_checkpoints.push_back(log.Folder() + "/" + name);
       }
@@ -105,10 +106,10 @@ Health CheckHealth(Table& table, const UpkeepHost& host) {
   Health health;
   Inventory inventory;
   try {
-    inventory = TakeInventory(table, host, /*verify=*/true);
+    inventory = TakeInventory(table, host, Scrutiny::kPages);
   } catch (const Error& error) {
     if (error.Kind() == ErrorKind::kInterrupted || error.Kind() == ErrorKind::kUnsupported ||
-        !table.GetLog().List().Latest()) {
+        error.Kind() == ErrorKind::kIo || !table.GetLog().List().Latest()) {
       throw;
     }
     health.damage.push_back({table.GetLog().Folder(), error.what()});

@@ -155,10 +155,11 @@ void ExamineFiles(storage::Storage& storage, const UpkeepHost& host, Inventory& 
 }
 
 // Empty if all is well.
-std::string ProblemOf(const TableFile& file, const Log& log, const UpkeepHost& host, bool verify) {
+std::string ProblemOf(const TableFile& file, const Log& log, const UpkeepHost& host,
+                      Scrutiny scrutiny) {
   if (file.state == FileState::kMissing) return fmt::format("'{}' is missing", file.path);
-  if (!verify || file.state != FileState::kLive || file.kind != FileKind::kData ||
-      !file.path.starts_with('/')) {
+  if (scrutiny == Scrutiny::kNone || file.state != FileState::kLive ||
+      file.kind != FileKind::kData || !file.path.starts_with('/')) {
     return "";
   }
   const DataFile& action = *file.logged->action;
@@ -167,23 +168,25 @@ std::string ProblemOf(const TableFile& file, const Log& log, const UpkeepHost& h
     if (const int64_t logged = PhysicalRows(action).value_or(rows); logged != rows) {
       return fmt::format("'{}' has {} rows, but the log says {}", file.path, rows, logged);
     }
+    if (scrutiny == Scrutiny::kPages) host.check_pages(file.path);
     // A file of deletion vectors that is missing is reported once, under its own name.
     if (action.deletion_vector && log.Storage().Examine(PathsOf(log.Root(), action).back())) {
       ReadDeletedRows(log.Storage(), log.Root(), action);
     }
   } catch (const Error& error) {
-    if (error.Kind() == ErrorKind::kInterrupted) throw;
+    // A lack of descriptors or of permission is no reason to repair a table.
+    if (error.Kind() == ErrorKind::kInterrupted || error.Kind() == ErrorKind::kIo) throw;
     return error.what();
   }
   return "";
 }
 
-void FindDamage(const Log& log, const UpkeepHost& host, bool verify, Inventory& inventory) {
+void FindDamage(const Log& log, const UpkeepHost& host, Scrutiny scrutiny, Inventory& inventory) {
   const std::vector<TableFile>& files = inventory.files;
   std::vector<std::string> problems(files.size());
   ParallelFor(files.size(), host.threads, [&](size_t i, size_t /*worker*/) {
     host.progress(0.5 + (0.5 * static_cast<double>(i) / static_cast<double>(files.size())));
-    problems[i] = ProblemOf(files[i], log, host, verify);
+    problems[i] = ProblemOf(files[i], log, host, scrutiny);
   });
   for (size_t i = 0; i < files.size(); ++i) {
     if (problems[i].empty()) continue;
@@ -201,7 +204,7 @@ SnapshotPtr NewestVersion(Table& table) {
 
 }  // namespace
 
-Inventory TakeInventory(Table& table, const UpkeepHost& host, bool verify) {
+Inventory TakeInventory(Table& table, const UpkeepHost& host, Scrutiny scrutiny) {
   const Log& log = table.GetLog();
   for (int attempt = 1;; ++attempt) {
     Inventory inventory{.snapshot = NewestVersion(table)};
@@ -210,7 +213,7 @@ Inventory TakeInventory(Table& table, const UpkeepHost& host, bool verify) {
     Walk(log.Storage(), host, inventory).Enter(log.Root());
     MatchWithLog(inventory);
     ExamineFiles(log.Storage(), host, inventory);
-    FindDamage(log, host, verify, inventory);
+    FindDamage(log, host, scrutiny, inventory);
     // Others may have removed and vacuumed a file meanwhile, which is no damage.
     if (inventory.damage.empty() || attempt == kAttempts ||
         table.Latest()->version == inventory.snapshot->version) {

@@ -15,6 +15,8 @@ struct UpkeepHost {
   size_t threads = 1;
   // By its Parquet footer. Throws if that is damaged.
   std::function<int64_t(const std::string& path)> count_rows;
+  // Reads a whole Parquet file, and throws if it fails a checksum.
+  std::function<void(const std::string& path)> check_pages = [](const std::string& /*path*/) {};
   // The paths that other tables use, of those that could be this table's.
   std::function<std::vector<std::string>()> shared_files = [] {
     return std::vector<std::string>();
@@ -61,9 +63,11 @@ struct Inventory {
   LostVersions lost;
 };
 
-// Changes nothing. With `verify` it reads the footer and the deletion vector of each live file.
-// Throws if there is no table, or if its log cannot be read in full.
-Inventory TakeInventory(Table& table, const UpkeepHost& host, bool verify);
+// How much of each live file is read, beside its deletion vector.
+enum class Scrutiny : uint8_t { kNone, kFooters, kPages };
+
+// Changes nothing. Throws if there is no table, or if its log cannot be read in full.
+Inventory TakeInventory(Table& table, const UpkeepHost& host, Scrutiny scrutiny);
 
 struct Tally {
   int64_t files = 0;

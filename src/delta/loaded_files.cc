@@ -38,6 +38,14 @@ int64_t ContentsOf(const storage::InputFile& file) {
 
 }  // namespace
 
+int64_t StampOfFiles(const std::vector<std::string>& paths) {
+  std::set<uint64_t> stamps;
+  for (const std::string& path : paths) {
+    stamps.insert(StampOf(storage::LocalStorage().Examine(path).value_or(storage::FileVersion())));
+  }
+  return HashOf({stamps.begin(), stamps.end()});
+}
+
 LoadedFiles::LoadedFiles(Transaction& transaction) : transaction_(transaction) {
   const SnapshotPtr& table = transaction.ReadSnapshot();
   if (table && table->definition->Property(property::kTransactionRetention)) {

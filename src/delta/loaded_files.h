@@ -2,10 +2,14 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "delta/transaction.h"
 
 namespace lakelet::delta {
+
+// Changes when any of the files does, whatever their order.
+int64_t StampOfFiles(const std::vector<std::string>& paths);
 
 // Remembers which files have been loaded into a table, as `txn` actions. Those are part of the
 // commit that has the rows, need no table feature, and live on in checkpoints.

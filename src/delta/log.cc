@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/uuid.h"
+#include "delta/commit_check.h"
 #include "delta/paths.h"
 #include "delta/ranges.h"
 #include "delta/text.h"
@@ -97,7 +98,9 @@ void Log::ReadFile(const std::string& path, Actions& actions) const {
 
 Actions Log::ReadCommit(int64_t version) const {
   Actions actions;
-  ReadFile(CommitPath(version), actions);
+  const std::string path = CommitPath(version);
+  ReadFile(path, actions);
+  CheckCommitIsWhole(path, actions);
   return actions;
 }
 
@@ -113,6 +116,8 @@ Actions Log::ReadCheckpoint(const LogListing::Checkpoint& checkpoint) const {
   for (const std::string& sidecar : std::exchange(actions.sidecars, {})) {
     codec_.Read(ResolveUri(Folder() + "/_sidecars", sidecar), actions);
   }
+  CheckCheckpointIsWhole(storage_, Folder() + "/" + checkpoint.names[0], checkpoint.version,
+                         actions);
   return actions;
 }
 

@@ -44,8 +44,8 @@ int64_t ProtectedBefore(const Definition& table) {
 // Whether it can stand in for all the commits before it.
 bool IsSound(const Log& log, const LogListing::Checkpoint& checkpoint) {
   try {
-    const Actions actions = log.ReadCheckpoint(checkpoint);
-    return actions.protocol && actions.metadata;
+    log.ReadCheckpoint(checkpoint);
+    return true;
   } catch (const Error&) {
     return false;
   }

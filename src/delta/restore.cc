@@ -136,8 +136,9 @@ void CopyFiles(Transaction& transaction, const Snapshot& source,
     CheckExists(storage, source, *file);
     const std::string from = ResolveUri(source.root, file->path);
     const std::filesystem::path inside =
-        std::filesystem::path(from).lexically_relative(source.root);
-    const std::filesystem::path folder = *inside.begin() == ".." ? "" : inside.parent_path();
+        std::filesystem::path(from).lexically_normal().lexically_relative(source.root);
+    const bool is_outside = inside.empty() || *inside.begin() == "..";
+    const std::filesystem::path folder = is_outside ? "" : inside.parent_path();
     const std::string to = folder / fmt::format("part-{}.parquet", UuidText(RandomUuid()));
     const auto input = storage.Open(from);
     const auto output = storage.CreateStream(transaction.NewFile(to));

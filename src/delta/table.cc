@@ -1,6 +1,7 @@
 #include "delta/table.h"
 
 #include "base/error.h"
+#include "delta/commit_check.h"
 
 namespace lakelet::delta {
 
@@ -10,7 +11,9 @@ std::optional<storage::FileVersion> Table::Fingerprint(int64_t version) const {
 
 SnapshotPtr Table::Finish(Replay replay, int64_t version) const {
   try {
-    return std::move(replay).Finish(version);
+    SnapshotPtr snapshot = std::move(replay).Finish(version);
+    CheckFileCount(log_.Storage(), log_.CommitPath(version), snapshot->files.size());
+    return snapshot;
   } catch (const Error& error) {
     throw Error(error.Kind(), "{} (version {} of '{}')", error.what(), version, Root());
   }
@@ -52,19 +55,32 @@ SnapshotPtr Table::Build(const LogListing& listing, int64_t version) const {
           log_.CommitPath(next));
     }
   }
-  return Finish(std::move(replay), version);
+  SnapshotPtr snapshot = Finish(std::move(replay), version);
+  // Commits that give not even a column are no way round it.
+  if (damage && snapshot->definition->schema.fields.empty()) std::rethrow_exception(damage);
+  return snapshot;
 }
 
 SnapshotPtr Table::Find() {
   const std::scoped_lock lock(mutex_);
-  if (latest_ && fingerprint_ && Fingerprint(latest_->version) == fingerprint_) {
-    int64_t version = latest_->version;
-    if (!Fingerprint(version + 1)) return latest_;
+  // A gap must not pass for the end of the log, which is too costly to list for each statement.
+  const auto ends_at = [&](int64_t version) {
+    constexpr int64_t kWidestGap = 10;
+    for (int64_t gap = 1; gap <= kWidestGap; ++gap) {
+      if (Fingerprint(version + 1 + gap)) return false;
+    }
+    return true;
+  };
+  const bool is_same_log = latest_ && fingerprint_ && Fingerprint(latest_->version) == fingerprint_;
+  int64_t last = is_same_log ? latest_->version : 0;
+  while (is_same_log && Fingerprint(last + 1)) ++last;
+  if (is_same_log && ends_at(last)) {
+    if (last == latest_->version) return latest_;
     Replay replay(*latest_);
-    do {
-      replay.Apply(log_.ReadCommit(++version));
-    } while (Fingerprint(version + 1));
-    latest_ = Finish(std::move(replay), version);
+    for (int64_t next = latest_->version + 1; next <= last; ++next) {
+      replay.Apply(log_.ReadCommit(next));
+    }
+    latest_ = Finish(std::move(replay), last);
   } else {
     latest_ = nullptr;
     const LogListing listing = log_.List();

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/uuid.h"
+#include "delta/commit_check.h"
 #include "delta/features.h"
 #include "delta/history.h"
 #include "delta/log_upkeep.h"
@@ -59,6 +60,13 @@ void AssignRowIds(Actions& actions, int64_t version, int64_t mark) {
 
 }  // namespace
 
+UnsyncedCommit::UnsyncedCommit(const Error& cause, int64_t version)
+    : Error(cause.Kind(),
+            "{}. Version {} was committed, but may not survive a power loss. Do not run the "
+            "statement again",
+            cause.what(), version),
+      cause_(cause) {}
+
 Transaction::Transaction(std::shared_ptr<Table> table, SnapshotPtr read)
     : table_(std::move(table)),
       read_(std::move(read)),
@@ -110,6 +118,11 @@ void Transaction::CreateFolders(const std::string& folder) {
 
 std::string Transaction::NewFile(const std::string& relative_path) {
   std::string path = table_->Root() + "/" + relative_path;
+  // Parts of a name come from the log, and a file of a failed commit is deleted.
+  if (path.find("/../") != std::string::npos || path.find('\0') != std::string::npos) {
+    throw Error(ErrorKind::kInvalidData, "{:?} cannot be a new file of the table '{}'",
+                relative_path, table_->Root());
+  }
   const std::scoped_lock lock(files_mutex_);
   // The log's folder comes first, so that what a crash leaves is known for an unfinished table.
   if (!read_) CreateFolders(table_->GetLog().Folder());
@@ -211,6 +224,7 @@ Actions Transaction::Stamp(const Operation& operation, int64_t version, int64_t 
   if (definition_->Enabled(property::kRowTracking)) {
     info.Raw("tags", JsonMap({{"delta.rowTracking.preserved", "true"}}));
   }
+  info.Number(kActionCount, ActionCount(actions));
   actions.commit_info =
       info.Text("engineInfo", "Lakelet/" LAKELET_VERSION).Text("txnId", id_).Json();
   return actions;
@@ -227,10 +241,7 @@ bool Transaction::Publish(const Actions& actions, int64_t version) {
   } catch (const Error& error) {
     keep_files_ = log.Storage().Examine(path) && log.Storage().ReadAll(path) == text;
     if (!keep_files_) throw;
-    throw Error(error.Kind(),
-                "{}. Version {} was committed, but may not survive a power loss. Do not run the "
-                "statement again",
-                error.what(), version);
+    throw UnsyncedCommit(error, version);
   }
   return keep_files_;
 }

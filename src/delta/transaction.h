@@ -18,6 +18,17 @@ struct Operation {
   std::map<std::string, int64_t> metrics;
 };
 
+// The commit has landed, but a sync after it failed.
+class UnsyncedCommit : public Error {
+ public:
+  UnsyncedCommit(const Error& cause, int64_t version);
+
+  const Error& Cause() const { return cause_; }
+
+ private:
+  Error cause_;
+};
+
 // One commit in the making. Every change to a table ends here. If it is destroyed without having
 // committed, it deletes the files that were written for it.
 class Transaction {
@@ -54,8 +65,7 @@ class Transaction {
   void SetDomain(std::string_view domain, std::optional<std::string> configuration);
 
   // Syncs the new files, then takes the first free version at which nothing conflicts, and returns
-  // it. Throws Conflict if something does. After any other error the commit may have landed only if
-  // the message says so.
+  // it. Throws Conflict if something does. Of the errors, only UnsyncedCommit means that it landed.
   int64_t Commit(const Operation& operation);
 
  private:

@@ -65,6 +65,40 @@ void SpareSharedFiles(storage::Storage& storage, VacuumPlan& plan, const UpkeepH
   });
 }
 
+Error Refusal(std::string_view problem) {
+  return {ErrorKind::kInvalidData,
+          "Nothing was vacuumed, because the table is damaged and its older files may be the way "
+          "to repair it. Run lakelet doctor. The first fault: {}",
+          problem};
+}
+
+// Reads the live files that took the place of doomed ones, which are the last other copy of their
+// rows. Any that has since been replaced in its turn was read then.
+void CheckSuccessors(const VacuumPlan& plan, const UpkeepHost& host) {
+  std::set<int64_t> removals;
+  for (const TableFile& file : plan.doomed) {
+    if (file.state != FileState::kTombstoned || file.kind != FileKind::kData) continue;
+    const std::vector<Versions>& needed = file.logged->needed_by;
+    removals.insert(needed.empty() ? plan.inventory.history->versions.first
+                                   : needed.back().last + 1);
+  }
+  const std::vector<TableFile>& files = plan.inventory.files;
+  ParallelFor(removals.empty() ? 0 : files.size(), host.threads, [&](size_t i, size_t /*worker*/) {
+    const TableFile& file = files[i];
+    if (file.state != FileState::kLive || file.kind != FileKind::kData || !file.own ||
+        !removals.contains(file.logged->needed_by.front().first)) {
+      return;
+    }
+    host.progress(static_cast<double>(i) / static_cast<double>(files.size()));
+    try {
+      host.check_pages(file.path);
+    } catch (const Error& error) {
+      if (error.Kind() == ErrorKind::kInvalidData) throw Refusal(error.what());
+      if (error.Kind() != ErrorKind::kNotFound) throw;  // others have replaced and vacuumed it
+    }
+  });
+}
+
 // The paths that commits have brought into the table since a version.
 class Arrivals {
  public:
@@ -202,16 +236,13 @@ VacuumPlan JudgeFiles(storage::Storage& storage, Inventory inventory, const Vacu
 
 VacuumPlan PlanVacuum(Table& table, const VacuumOptions& options, const UpkeepHost& host) {
   CheckRetention(options, *table.Latest());
-  Inventory inventory = TakeInventory(table, host, /*verify=*/true);
+  Inventory inventory = TakeInventory(table, host, Scrutiny::kFooters);
   CheckRetention(options, *inventory.snapshot);
   CheckWritable(*inventory.snapshot->definition);
-  if (!inventory.damage.empty()) {
-    throw Error(ErrorKind::kInvalidData,
-                "Nothing was vacuumed, because the table is damaged and its older files may be the "
-                "way to repair it. Run lakelet doctor. The first fault: {}",
-                inventory.damage.front().problem);
-  }
-  return JudgeFiles(table.GetLog().Storage(), std::move(inventory), options, host);
+  if (!inventory.damage.empty()) throw Refusal(inventory.damage.front().problem);
+  VacuumPlan plan = JudgeFiles(table.GetLog().Storage(), std::move(inventory), options, host);
+  CheckSuccessors(plan, host);
+  return plan;
 }
 
 Tally Vacuum(const std::shared_ptr<Table>& table, const VacuumPlan& plan, const UpkeepHost& host) {

@@ -1,7 +1,6 @@
 #include "engine/database.h"
 
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -11,7 +10,6 @@
 #include <duckdb/parser/parser.hpp>
 #include <filesystem>
 #include <future>
-#include <random>
 
 #include "engine/folders.h"
 #include "engine/internal/adapters.h"
@@ -19,6 +17,7 @@
 #include "engine/internal/database_manager.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/mounted_file_system.h"
+#include "storage/scratch_folder.h"
 
 namespace lakelet::engine {
 namespace {
@@ -41,12 +40,8 @@ fs::path DefaultTempDir() {
   return folder.empty() ? "/tmp" : folder;
 }
 
-std::string RandomName() {
-  std::random_device random;
-  return fmt::format("lakelet-{:08x}{:08x}", random(), random());
-}
-
-// DuckDB creates the spill folder when it first spills, and would let every user read it.
+// DuckDB creates the spill folder when it first spills, and would let every user read it. A killed
+// process would leave it for good.
 class PrivateSpillFileSystem : public MountedFileSystem {
  public:
   PrivateSpillFileSystem(std::string home, std::string spill_folder)
@@ -57,16 +52,20 @@ class PrivateSpillFileSystem : public MountedFileSystem {
                                duckdb::optional_ptr<duckdb::FileOpener> opener) override {
     if (path != spill_folder_)
       return MountedFileSystem::CreateDirectoryExtended(path, options, opener);
-    const fs::path temp_dir = fs::path(path).parent_path();
-    std::error_code reported_by_mkdir;
-    fs::create_directories(temp_dir, reported_by_mkdir);
-    if (mkdir(path.c_str(), S_IRWXU) == 0) return true;
-    throw ToDuckDb(Error(ErrorKind::kIo, "{}. Choose another folder with --temp-dir",
-                         SystemError(errno, "spill to", temp_dir.string()).what()));
+    const std::scoped_lock lock(mutex_);
+    try {
+      created_.emplace(fs::path(path).parent_path(), fs::path(path).filename());
+    } catch (const Error& error) {
+      throw ToDuckDb(Error(error.Kind(), "Cannot spill. {}. Choose another folder with --temp-dir",
+                           error.what()));
+    }
+    return true;
   }
 
  private:
   std::string spill_folder_;
+  std::mutex mutex_;
+  std::optional<storage::ScratchFolder> created_;
 };
 
 void SetMemoryLimit(const std::string& limit, duckdb::DBConfig& config) {
@@ -105,7 +104,7 @@ DatabaseOptions WithDefaultFolders(DatabaseOptions options) {
 Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
   Translated([&] {
     options = WithDefaultFolders(std::move(options));
-    impl_->spill_folder = fs::path(options.temp_dir) / RandomName();
+    impl_->spill_folder = fs::path(options.temp_dir) / storage::ScratchFolder::NewName();
 
     duckdb::DBConfig config;
     config.SetOptionByName("autoinstall_known_extensions", duckdb::Value::BOOLEAN(false));

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "base/error.h"
+#include "delta/loaded_files.h"
 #include "engine/quote.h"
 #include "operations/table_name.h"
 
@@ -13,7 +14,6 @@ constexpr size_t kMostFaultsShown = 20;
 
 void CheckContract(const std::vector<std::string>& paths, const LoadRequest& request,
                    const FileHost& host) {
-  if (request.contract.contract.empty() && request.contract.like.empty()) return;
   std::vector<std::string> faults;
   for (const FileCheck& file : Check(paths, LoadContract(request.contract, host), {}, host)) {
     if (file.verdict == Verdict::kPass) continue;
@@ -43,14 +43,17 @@ LoadSummary Load(engine::Session& session, const LoadRequest& request, const Fil
     paths.push_back(file.path);
     quoted.push_back(engine::QuoteText(file.path));
   }
-  CheckContract(paths, request, host);
+  const bool is_checked = !request.contract.contract.empty() || !request.contract.like.empty();
+  const std::string as_checked =
+      is_checked ? fmt::format(", checkedFiles = {}", delta::StampOfFiles(paths)) : "";
+  if (is_checked) CheckContract(paths, request, host);
   const engine::Result::TextRow figures =
       session
-          .Execute(
-              fmt::format("COPY INTO {} FILEFORMAT = AUTO FILES = ({}){} COPY_OPTIONS (force = "
-                          "{}, mergeSchema = {})",
-                          TableSql(request.table), fmt::join(quoted, ", "),
-                          host.csv.FormatOptions(), request.force, request.merge_schema))
+          .Execute(fmt::format(
+              "COPY INTO {} FILEFORMAT = AUTO FILES = ({}){} COPY_OPTIONS (force = "
+              "{}, mergeSchema = {}{})",
+              TableSql(request.table), fmt::join(quoted, ", "), host.csv.FormatOptions(),
+              request.force, request.merge_schema, as_checked))
           .ReadAll()
           .at(0);
   const auto figure = [&](size_t column) { return std::stoll(figures.at(column).value_or("0")); };

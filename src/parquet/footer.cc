@@ -144,6 +144,7 @@ Footer FooterReader::Read(const storage::InputFile& file) {
   Footer footer{.path = file.Path(),
                 .version = file.Version(),
                 .size = static_cast<uint32_t>(bytes.encoded.size()),
+                .is_sealed = bytes.is_sealed,
                 .bytes = std::move(bytes.owner)};
   const Deferred deferred = ReadFileMetadata(bytes.encoded, footer);
   footer.schema = SchemaOf(footer);

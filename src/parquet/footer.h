@@ -38,6 +38,7 @@ struct Footer {
   std::string_view writer;
   std::vector<KeyValue> metadata;
   bool has_encrypted_columns = false;
+  bool is_sealed = false;           // see checksums.h
   std::vector<BoundsOrder> orders;  // of each column
   std::shared_ptr<const char> bytes;
 

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/large_vector.h"
 #include "base/limits.h"
+#include "parquet/checksums.h"
 #include "parquet/thrift.h"
 
 namespace lakelet::parquet {
@@ -66,12 +67,19 @@ FooterBytes ReadFooterBytes(const storage::InputFile& file) {
                 "'{}' has a footer of more than {} MiB. Write it with fewer row groups",
                 file.Path(), limits::kParquetFooterBytes >> 20U);
   }
-  if (length <= held) return {.owner = tail, .encoded = bytes.substr(held - length, length)};
-
-  const std::shared_ptr<char> whole = Allocate(length);
-  file.ReadAt(size - kTrailerBytes - length, {whole.get(), length - held});
-  std::memcpy(whole.get() + (length - held), tail.get(), held);
-  return {.owner = whole, .encoded = {whole.get(), length}};
+  const size_t before = std::min<uint64_t>(kSealEndBytes, size - kTrailerBytes - length);
+  const size_t wanted = before + length;
+  FooterBytes footer{.owner = tail, .encoded = bytes.substr(held - std::min(held, wanted), wanted)};
+  if (wanted > held) {
+    const std::shared_ptr<char> whole = Allocate(wanted);
+    file.ReadAt(size - kTrailerBytes - wanted, {whole.get(), wanted - held});
+    std::memcpy(whole.get() + (wanted - held), tail.get(), held);
+    footer = {.owner = whole, .encoded = {whole.get(), wanted}};
+  }
+  const std::string_view seal = footer.encoded.substr(0, before);
+  footer.encoded.remove_prefix(before);
+  footer.is_sealed = CheckSeal(seal, footer.encoded, file.Path());
+  return footer;
 }
 
 }  // namespace lakelet::parquet

@@ -11,6 +11,7 @@
 #include "base/uuid.h"
 #include "storage/descriptor.h"
 #include "storage/storage.h"
+#include "storage/watched_file.h"
 
 namespace lakelet::storage {
 namespace {
@@ -64,20 +65,15 @@ class LocalFile final : public InputFile {
   FileVersion Version() const override { return version_; }
 
   void ReadAt(uint64_t offset, std::span<char> out) const override {
-    if (file_.ReadAt(offset, out, path_) < out.size()) throw Changed();
+    if (file_.ReadAt(offset, out, path_) < out.size()) throw ChangedWhileRead(path_);
   }
 
   void CheckUnchanged() const override {
     const FileVersion now = VersionOf(StatusOf(file_, path_));
-    if (now != version_ && now.size <= version_.size) throw Changed();
+    if (now != version_ && now.size <= version_.size) throw ChangedWhileRead(path_);
   }
 
  private:
-  Error Changed() const {
-    return {ErrorKind::kIo,
-            "'{}' changed while it was being read. Try again when its writer has finished", path_};
-  }
-
   std::string path_;
   Descriptor file_;
   FileVersion version_;

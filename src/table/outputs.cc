@@ -2,9 +2,9 @@
 
 #include <sqlite3.h>
 
+#include "storage/drafts.h"
 #include "storage/storage.h"
 #include "table/download.h"
-#include "table/private_folder.h"
 
 namespace lakelet::table {
 namespace {
@@ -105,16 +105,20 @@ void WriteDuckDb(Call& call, const Names& tables, const std::string& path) {
 void WriteInOneStep(const std::string& path, const std::function<void(const std::string&)>& write) {
   CheckName(path);
   if (IsUrl(path)) throw Error(ErrorKind::kUnsupported, "A URL cannot be written to");
-  const fs::path target = fs::weakly_canonical(fs::absolute(path));
-  const PrivateFolder folder(target.parent_path());
-  const std::string draft = folder.Path() / target.filename();
-  write(draft);
-  if (fs::is_regular_file(target)) {
-    fs::permissions(draft, fs::status(target).permissions());
-  } else if (fs::exists(target)) {
+  storage::LocalStorage().CreateFolders(fs::absolute(path).parent_path());
+  storage::Drafts drafts;
+  const std::string draft = drafts.Add(path);
+  if (draft == path)
     throw Error(ErrorKind::kIo, "Cannot write '{}': it is not a regular file", path);
+  try {
+    write(draft);
+  } catch (const Error& error) {
+    std::string message = error.what();
+    const size_t at = message.find(draft);
+    if (at == std::string::npos) throw;
+    throw Error(error.Kind(), "{}", message.replace(at, draft.size(), path));
   }
-  storage::LocalStorage().Rename(draft, target);
+  drafts.Publish();
 }
 
 std::string ParquetQuery(const Relation& in) {

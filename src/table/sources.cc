@@ -11,8 +11,8 @@
 #include "operations/file_host.h"
 #include "operations/table_name.h"
 #include "storage/descriptor.h"
+#include "storage/scratch_folder.h"
 #include "storage/spool.h"
-#include "table/private_folder.h"
 
 namespace lakelet::table {
 namespace {
@@ -133,7 +133,7 @@ class Files final : public Source {
 
   FileReading reading_;
   std::vector<std::unique_ptr<HeldFile>> files_;
-  std::optional<PrivateFolder> links_;
+  std::optional<storage::ScratchFolder> links_;
 };
 
 struct DeltaState {

@@ -266,7 +266,7 @@ BELOW = {
         f"line {LATE + 3} under",
     ),
     "code fence": ("```csv\nitem,qty\ntea,3\njam,4\n```", SHOP, "line 5"),
-    "empty rows at the end": ("a,b\n1,2\n3,4\n,\n,\n", PAIRS, "lines 4, 5"),
+    "empty rows at the end": ("a,b\n1,2\n3,4\n,\n,\n", PAIRS, "lines 4 to 5"),
     "more empty rows than rows": (
         late("a,b", "1,2", "3,4") + ",\n" * LATE,
         many("a BIGINT|b BIGINT", "1|2", "3|4"),
@@ -353,7 +353,12 @@ LINES = {
     "doubled CR in one column": ("a\r\r\n1\r\r\n3\r\r\n", ["a BIGINT", "1", "3"]),
     "CR": ("a,b\r1,2\r3,4\r", PAIRS),
     "blank lines": ("a,b\n1,2\n\n3,4\n\n", PAIRS),
-    "empty row": ("a,b\n1,2\n,\n3,4\n", PAIRS, "nothing but separators in line 3"),
+    "empty row": ("a,b\r\n1,2\r\n,\r\n3,4\r\n", PAIRS, "separators in line 3: skipped"),
+    "row of NULLs": (
+        "a,b\n1,2\n,\n3,4\n",
+        ["a BIGINT|b BIGINT", "1|2", "NULL|NULL", "3|4"],
+        "separators in line 3: read as a row of NULLs",
+    ),
     "empty first row": ("a,b\r\n,\r\n1,2\r\n3,4\r\n", PAIRS, "in line 2"),
     "late empty row": (
         late("a,b", "1,2", ",\n3,4").replace("\n", "\r\n"),

@@ -55,6 +55,19 @@ def test_a_named_pipe(lakelet, tmp_path):
     assert lakelet.rows("SELECT count(*), max(n) FROM 'pipe.csv'") == [(300_000, 299_999)]
 
 
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT n FROM 'pipe.csv' UNION ALL SELECT 3 ORDER BY n", [(1,), (2,), (3,)]),
+        ("SELECT * FROM 'pipe.csv' PIVOT (sum(n) FOR t IN ('a', 'b'))", [(1, 2)]),
+    ],
+)
+def test_a_named_pipe_is_opened_once_however_often_it_is_bound(lakelet, tmp_path, sql, expected):
+    os.mkfifo(pipe := tmp_path / "pipe.csv")
+    threading.Thread(target=pipe.write_text, args=["n,t\n1,a\n2,b\n"], daemon=True).start()
+    assert lakelet.rows(sql, "--dialect", "databricks", timeout=30) == expected
+
+
 def test_declared_types_stream_before_the_pipe_ends(lakelet):
     sql = "FROM read_csv('/dev/stdin', columns={'n': 'BIGINT', 't': 'VARCHAR'})"
     with lakelet.start("sql", sql, "--format", "csv") as process:

@@ -10,6 +10,12 @@ TABLES = {
                (6, '=1+1'), (7, '#red'), (8, '02134'), (9, 'NULL'), (NULL, NULL)""",
     "one column": "('a;b'), (NULL), (''), ('c'), ('e,f'), (NULL)",
     "numbers": "(1.5::DOUBLE, DATE '2024-05-06'), (NULL, NULL), (1.234, NULL), (-1e300, NULL)",
+    "rows of NULLs alone": "(NULL, NULL), (1, 'a'), (NULL, NULL), (NULL, NULL), (2, 'b')",
+    "a last row of NULLs": "(1, 'a'), (NULL, NULL)",
+    "semicolons": "('a;b'), ('c;d')",
+    "tabs and bars": "(E'a\\tb'), (E'c\\td'), ('e|f')",
+    "apostrophes": "('''a'''), ('''b''')",
+    "apostrophes beside numbers": "(1, '''a'''), (2, '''b''')",
     "only NULLs": "(NULL::TEXT, NULL::TEXT)",
 }
 
@@ -25,11 +31,10 @@ def test_reads_back_the_same(lakelet, tmp_path, name, by_copy):
     assert lakelet.json("sql", "FROM 'a.csv'") == lakelet.json("sql", sql)
 
 
-@pytest.mark.parametrize("values", ["('''a'''), ('''b''')", "('a;b'), ('c;d')"])
-def test_text_that_looks_like_another_dialect_reads_back(lakelet, tmp_path, values):
-    sql = f"FROM (VALUES {values})"
-    (tmp_path / "a.csv").write_text(lakelet.run("sql", sql, "--format", "csv").stdout)
-    assert lakelet.json("sql", "FROM 'a.csv'") == lakelet.json("sql", sql)
+def test_copy_quotes_nested_values_and_names_but_no_partition(lakelet, tmp_path):
+    rows = """SELECT 'x,y' AS p, [1, 2] AS "a;b", 'c' AS d, 1.5 AS e"""
+    lakelet.run("sql", f"COPY ({rows}) TO 'out' (FORMAT csv, PARTITION_BY p)")
+    assert (tmp_path / "out/p=x%2Cy/data_0.csv").read_text() == '"a;b",d,e\n"[1, 2]",c,1.5\n'
 
 
 def test_a_spreadsheet_runs_no_text_and_a_program_gets_it_unchanged(lakelet):

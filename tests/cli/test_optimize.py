@@ -168,7 +168,7 @@ def test_a_file_that_lost_rows_is_not_compacted_away(lakelet):
     table = lakelet.folder / "t"
     added(table, 0)[0].write_bytes(added(table, 1)[0].read_bytes())
     before = contents(table)
-    assert "10 rows where the log says 14" in lakelet.error(f"OPTIMIZE {T}")
+    assert "has 5 rows, but the log says 9" in lakelet.error(f"OPTIMIZE {T}")
     assert contents(table) == before
 
 

@@ -160,3 +160,5 @@ SELECT DISTINCT k FROM t ORDER BY id
 SELECT regexp_replace('a b-c.d', '[^\\w-.]', '_') AS a, regexp_replace('John Smith', '(\\w+) (\\w+)', '$2, $1') AS b, split('a|b', '\\|') AS c, format_number(0.256, '#.#%') AS d, to_char(0, '999') AS e, format_string('%05d|%.2f', 42, 1.005D) AS f
 SELECT to_date('05-JAN-24', 'dd-MMM-yy') AS a, to_timestamp('20240105130203', 'yyyyMMddHHmmss') AS b, try_to_timestamp('20240105130203123', 'yyyyMMddHHmmssSSS') AS c, to_timestamp('2024-01-05 10:00:00 +0530', 'yyyy-MM-dd HH:mm:ss Z') AS d
 SELECT CAST(1.5 AS DECIMAL(38,10)) * CAST(2.5 AS DECIMAL(38,10)) AS a, CAST(1 AS DECIMAL(38,18)) / 3 AS b, '6' * 2 AS c, 1 IN ('1', 2) AS d, DATE'2024-01-01' - NULL AS e, '2024-01-01' + INTERVAL 1 DAY AS f
+SELECT regexp_replace('a😀b😀c', '.', 'x', 3) AS a, regexp_replace('a😀b😀c', '(.)', '<$1>', 3) AS b, regexp_replace('a😀b😀c', 'c*', '-', 3) AS c, regexp_replace('a😀b😀c', '[^a]', '$0', 3) AS d
+SELECT regexp_replace('a😀b😀c', '.', 'x', 4) AS a, regexp_replace('a😀b😀c', 'b', 'x', 7) AS b, regexp_count('a😀b', '') AS c, regexp_extract_all('a😀b', 'x*', 0) AS d, split('a😀b', 'x*') AS e, split('a😀b', '') AS f

@@ -1,15 +1,14 @@
-#include <cerrno>
-#include <chrono>
-#include <cstdlib>
-#include <filesystem>
+#include <fmt/format.h>
 
-#include "base/error.h"
+#include <chrono>
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/measurement_file.h"
 #include "cli/upkeep_demo.h"
 #include "engine/quote.h"
 #include "render/quantity.h"
+#include "storage/scratch_folder.h"
 
 namespace lakelet::cli {
 namespace {
@@ -18,17 +17,9 @@ struct Arguments {
   uint64_t rows = 20'000'000;
 };
 
-std::string NewFolderIn(const std::filesystem::path& parent) {
-  std::error_code reported_by_mkdtemp;
-  std::filesystem::create_directories(parent, reported_by_mkdtemp);
-  std::string folder = parent / "lakelet-demo-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) throw SystemError(errno, "write in", parent.string());
-  return folder;
-}
-
 ExitStatus Run(Program& program, const Arguments& arguments) {
-  const std::string folder = NewFolderIn(program.Database().Options().temp_dir);
-  const Leftover removed_afterwards(folder);
+  const storage::ScratchFolder scratch(program.Database().Options().temp_dir);
+  const std::string folder = scratch.Path();
   const std::string path = folder + "/measurements.csv";
   WriteMeasurementFile(program, path, generate::Cities(), {.rows = arguments.rows});
 

@@ -3,13 +3,13 @@
 #include <thread>
 
 #include "base/error.h"
-#include "base/uuid.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/program.h"
 #include "cli/signals.h"
 #include "engine/folders.h"
 #include "server/server.h"
+#include "storage/scratch_folder.h"
 
 namespace lakelet::cli {
 namespace {
@@ -34,11 +34,8 @@ ExitStatus Run(Program& program, const Arguments& arguments) {
   options.dialect = program.Options().dialect.value_or(engine::Dialect::kDatabricks);
   options.database = engine::WithDefaultFolders(program.Options().database);
 
-  const fs::path temporary =
-      fs::path(options.database.temp_dir) / ("lakelet-" + UuidText(RandomUuid()));
-  const Leftover leftover(temporary);
-  fs::create_directories(temporary);
-  fs::permissions(temporary, fs::perms::owner_all);
+  const storage::ScratchFolder scratch(options.database.temp_dir);
+  const fs::path& temporary = scratch.Path();
   options.database.temp_dir = temporary;
   if (options.ephemeral) options.database.home = temporary / "home";
 

@@ -70,7 +70,7 @@ CsvSession& CsvSession::Of(duckdb::ClientContext& context) {
 duckdb::ErrorData CsvSession::RunUntilTypesHold(duckdb::ClientContext& context,
                                                 const duckdb::SQLStatement& statement,
                                                 const std::function<duckdb::ErrorData()>& attempt) {
-  EndStatement();
+  bound_.clear();
   can_run_again_ = CanRunAgain(context, statement);
   duckdb::ErrorData error = attempt();
   while (error.HasError() && SettleAfter(context, error)) error = attempt();
@@ -99,9 +99,8 @@ bool CsvSession::SettleAfter(duckdb::ClientContext& context, const duckdb::Error
   return run_again;
 }
 
-void CsvSession::EndStatement() {
+void CsvSession::ForgetNamedPipes() {
   bound_.clear();
-  // Standard input and its like have one content. A named pipe has a new one each time.
   std::erase_if(pipes_, [](const auto& pipe) { return !pipe.first.starts_with("/dev/"); });
 }
 

@@ -30,13 +30,15 @@ class CsvSession : public duckdb::ClientContextState {
   std::shared_ptr<CsvRelation> Bind(duckdb::ClientContext& context, const duckdb::Value& paths,
                                     const duckdb::named_argument_map_t& arguments);
 
+  // Called between statements. A named pipe has a new content for each, unlike standard input.
+  void ForgetNamedPipes();
+
   // Those that the statement has bound, and that have guesses.
   std::vector<const CsvRelation*> Guessed() const;
 
  private:
   std::vector<csv::Source> FindSources(duckdb::ClientContext& context, const duckdb::Value& paths);
   bool SettleAfter(duckdb::ClientContext& context, const duckdb::ErrorData& error);
-  void EndStatement();
 
   bool can_run_again_ = false;
   std::map<std::string, std::shared_ptr<CsvRelation>> bound_;  // by arguments, for the statement

@@ -183,9 +183,8 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
   }
 
   CatalogEntry& NewView(ClientContext& context, const catalog::Entry& entry) {
-    const auto statement = entry.dialect == kDatabricksName
-                               ? ReadDatabricksView(context, entry)
-                               : ParseOne(context, entry.definition, /*with_additions=*/true);
+    const auto statement = entry.dialect == kDatabricksName ? ReadDatabricksView(context, entry)
+                                                            : ParseOne(context, entry.definition);
     auto& info = statement->Cast<duckdb::CreateStatement>().info->Cast<duckdb::CreateViewInfo>();
     info.SetQualifiedName(NameOf(entry.name));
     return CatalogTransaction::Keep(context, catalog,

@@ -54,6 +54,10 @@ class Loader {
                   copy.format);
     }
     for (const auto& [name, value] : copy.copy_options) {
+      if (delta::SameName(name, "checkedFiles")) {
+        checked_files_ = delta::ParseInteger(value);
+        continue;
+      }
       const bool on = Value(value).DefaultCastAs(LogicalType::BOOLEAN).GetValue<bool>();
       if (delta::SameName(name, "force")) {
         force_ = on;
@@ -115,6 +119,12 @@ class Loader {
         });
       }
       loaded.Record();
+      if (checked_files_ && *checked_files_ != delta::StampOfFiles(paths_)) {
+        throw Error(ErrorKind::kIo,
+                    "Nothing was loaded, because '{}'{} changed after it was checked. Try again "
+                    "when its writer has finished",
+                    paths_[0], paths_.size() > 1 ? " or another of the files" : "");
+      }
       writer.Commit(
           {"COPY INTO", {}, {{"numOutputRows", rows}, {"numLoadedFiles", std::ssize(fresh)}}});
     }
@@ -249,6 +259,7 @@ class Loader {
   std::string format_;
   bool force_ = false;
   bool evolve_ = false;
+  std::optional<int64_t> checked_files_;  // their stamp, from `lakelet load` with a contract
   std::vector<std::string> paths_;
 };
 

@@ -22,6 +22,13 @@ delta::Conflict NameTaken(const Target& target) {
           target.Text()};
 }
 
+[[noreturn]] void ThrowUnnamed(const Error& cause, const catalog::Entry& entry) {
+  throw Error(cause.Kind(),
+              "{}. The table at '{}' was committed, but has no name yet. Give it one with CREATE "
+              "TABLE name LOCATION 'path'",
+              cause.what(), entry.location);
+}
+
 // `query` has the columns of AS SELECT, if any.
 delta::Definition Declared(const Queries& queries, const command::CreateTable& create,
                            const Columns& query) {
@@ -71,7 +78,8 @@ void CheckSameTable(const Queries& queries, const command::CreateTable& create,
   }
 }
 
-Outcome Clone(const Queries& queries, const command::CreateTable& create, TableWriter& writer) {
+Outcome Clone(const Queries& queries, const command::CreateTable& create, TableWriter& writer,
+              bool managed) {
   if (create.query || !create.columns.empty() || !create.partition_by.empty() ||
       !create.cluster_by.empty() || create.comment) {
     throw Error(ErrorKind::kQuery, "CLONE and LIKE take only LOCATION and TBLPROPERTIES");
@@ -96,6 +104,11 @@ Outcome Clone(const Queries& queries, const command::CreateTable& create, TableW
   }
   if (shallow) {
     delta::ShareFiles(transaction, *source);
+    if (!managed) {
+      Lakehouse::Of(queries.Context())
+          .WritableNames(queries.Context())
+          .NoteClone(transaction.GetTable().Root());
+    }
   } else {
     const SessionState& session = SessionState::Of(queries.Context());
     delta::CopyFiles(transaction, *source, [&] { session.ThrowIfInterrupted(); });
@@ -186,14 +199,22 @@ Outcome WriteOrCreate(const Queries& queries, const Target& target,
         "empty folder, or use CONVERT TO DELTA",
         table->Root());
   }
-  Outcome outcome = write(table);
+  if (!entry) return write(table);
+
+  std::optional<catalog::Catalog::Claim> claim;
+  if (entry->IsManaged()) claim.emplace(lakehouse.Names(), *entry);
+  Outcome outcome;
   try {
-    if (entry && !lakehouse.Names().Create(*entry)) throw NameTaken(target);
-  } catch (const Error&) {
-    // The catalog can fail after it has taken the entry.
-    const std::optional<catalog::Entry> named = lakehouse.Names().Find(entry->name);
-    if (!named || named->id != entry->id) catalog::Catalog::Discard(*entry);
-    throw;
+    outcome = write(table);
+  } catch (const delta::UnsyncedCommit& error) {
+    if (claim) throw Error(error.Cause());  // without a name it is deleted
+    ThrowUnnamed(error.Cause(), *entry);
+  }
+  try {
+    if (!lakehouse.Names().Create(*entry)) throw NameTaken(target);
+  } catch (const Error& error) {
+    if (claim || lakehouse.Names().Find(entry->name)) throw;
+    ThrowUnnamed(error, *entry);
   }
   return outcome;
 }
@@ -216,7 +237,8 @@ Outcome Run(const Queries& queries, const Target& target, const command::CreateT
           if (create.query || !create.clone_source.empty()) {
             throw Error(
                 ErrorKind::kQuery,
-                "[DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION] There is a table at '{}' already",
+                "[DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION] There is a table at '{}' already. "
+                "To name it as it is, give only the LOCATION. CREATE OR REPLACE replaces it",
                 table->Root());
           }
           CheckSameTable(queries, create, *existing);
@@ -226,9 +248,9 @@ Outcome Run(const Queries& queries, const Target& target, const command::CreateT
             create.clone_source.empty())
           table->Latest();
         TableWriter writer(queries, table, existing);
-        if (!create.clone_source.empty()) return Clone(queries, create, writer);
         const bool managed = target.entry ? target.entry->kind == catalog::Kind::kManagedTable
                                           : !target.name.empty() && !create.location;
+        if (!create.clone_source.empty()) return Clone(queries, create, writer, managed);
         return Create(queries, create, writer, managed);
       });
 }

@@ -26,6 +26,15 @@ constexpr size_t kStagedBytes = size_t{16} << 20;
 // Fewer rows than this share a row group with those of other threads and queries.
 constexpr idx_t kRowsForOwnGroup = 16'384;
 
+// It goes in the names of files, and another writer may have put anything in the property.
+std::string CodecOf(const delta::Definition& table) {
+  std::string codec = delta::Lower(table.Property(delta::property::kCompression).value_or(""));
+  const bool is_word =
+      !codec.empty() && codec.size() < 16 &&
+      std::ranges::all_of(codec, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  return is_word ? codec : "snappy";
+}
+
 }  // namespace
 
 class FileWriter::Local {
@@ -55,7 +64,7 @@ FileWriter::FileWriter(ClientContext& context, delta::Transaction& transaction, 
       partition_columns_(table_.PartitionFields()),
       leaves_(delta::StatsLeaves(table_, transaction.ClusteringColumns())),
       target_bytes_(delta::TargetFileBytes(table_)),
-      codec_(delta::Lower(table_.Property(delta::property::kCompression).value_or("snappy"))) {
+      codec_(CodecOf(table_)) {
   const bool store_partitions = delta::Supports(table_.protocol, "materializePartitionColumns");
   std::vector<delta::Field> fields;
   for (size_t i = 0; i < table_.schema.fields.size(); ++i) {

@@ -13,6 +13,7 @@
 #include "engine/delta/checkpoint_codec.h"
 #include "engine/delta/database_manager.h"
 #include "engine/delta/query.h"
+#include "engine/delta/shared_files.h"
 #include "engine/delta/types.h"
 #include "engine/internal/session_state.h"
 
@@ -35,7 +36,9 @@ bool IsTemporary(ClientContext& context, const std::string& name) {
 }  // namespace
 
 Lakehouse::Lakehouse(duckdb::DatabaseInstance& database, std::string home)
-    : names_(std::move(home)), codec_(MakeCheckpointCodec(database)) {}
+    : names_(std::move(home)), codec_(MakeCheckpointCodec(database)) {
+  names_.SpareFromPurge([this](auto& dropped) { SpareSourcesOfClones(*this, dropped); });
+}
 
 Lakehouse& Lakehouse::Of(duckdb::DatabaseInstance& database) {
   return static_cast<Lakehouse&>(

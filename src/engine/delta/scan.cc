@@ -6,11 +6,13 @@
 #include <duckdb/function/partition_stats.hpp>
 
 #include "delta/deletion_vector.h"
+#include "delta/statistics.h"
 #include "delta/text.h"
 #include "engine/delta/file_list.h"
 #include "engine/delta/lakehouse.h"
 #include "engine/delta/stored_casts.h"
 #include "engine/delta/types.h"
+#include "engine/delta/upkeep.h"
 #include "engine/internal/errors.h"
 
 namespace lakelet::engine {
@@ -90,6 +92,18 @@ void Match(const delta::Field& field, ColumnSpec& spec, ColumnSpec* stored, bool
   }
 }
 
+// Some writers misstate a file's size, so that is only a reason to count its rows.
+void CheckIsLoggedFile(const delta::DataFile& logged, const std::string& path) {
+  const std::optional<storage::FileVersion> file = storage::LocalStorage().Examine(path);
+  if (!file || std::cmp_equal(file->size, logged.size)) return;
+  const std::optional<int64_t> rows = delta::PhysicalRows(logged);
+  if (!rows || *rows == RowsInFile(path)) return;
+  throw Error(ErrorKind::kInvalidData,
+              "'{}' has {} rows, but the log says {}, so it is not the file that was committed. "
+              "Restore it from a copy",
+              path, RowsInFile(path), *rows);
+}
+
 class Reader final : public duckdb::MultiFileReader {
  public:
   Reader(std::shared_ptr<const ScanSpec> scan, std::shared_ptr<delta::Predicate> read)
@@ -164,6 +178,7 @@ class Reader final : public duckdb::MultiFileReader {
           if (constant) file.constant_map.Add(duckdb::MultiFileGlobalIndex(i), *constant);
         }
       }
+      CheckIsLoggedFile(*(*scan_->files)[index], file.reader->GetFileName());
       SelectRows(index, *file.reader);
     });
     FinalizeBind(file, data.file_options, data.reader_bind, specs, ids, context, nullptr);

@@ -19,6 +19,7 @@
 #include "engine/delta/handlers.h"
 #include "engine/delta/scan.h"
 #include "engine/delta/table_functions.h"
+#include "engine/delta/turn.h"
 #include "engine/delta/upkeep.h"
 #include "engine/dialect/dialect.h"
 #include "engine/internal/session_state.h"
@@ -78,8 +79,8 @@ bool NamesCatalogs(duckdb::SQLStatement& statement) {
 // Finds the work of a statement. Each of its functions gives nothing if the statement is DuckDB's.
 class Dispatcher {
  public:
-  Dispatcher(const Queries& queries, duckdb::SQLStatement& statement)
-      : queries_(queries), context_(queries.Context()), statement_(statement) {}
+  Dispatcher(const Queries& queries, duckdb::SQLStatement& statement, Turn& turn)
+      : queries_(queries), context_(queries.Context()), statement_(statement), turn_(turn) {}
 
   std::optional<Outcome> Dispatch() {
     if (const command::Command* parsed = command::FromStatement(statement_))
@@ -163,6 +164,7 @@ class Dispatcher {
       if (!parsed.returning_list.empty())
         throw Error(ErrorKind::kUnsupported, "RETURNING is not supported on a Delta table");
     }
+    turn_.Await(context_, target->location);
     try {
       return Run(queries_, *target, parsed, more...);
     } catch (const Error& error) {
@@ -203,20 +205,24 @@ class Dispatcher {
   const Queries& queries_;
   ClientContext& context_;
   duckdb::SQLStatement& statement_;
+  Turn& turn_;
 };
 
 // A statement that lost a race changed nothing, so running it again is as if it had come later.
 std::optional<Outcome> DispatchUntilCommitted(const Queries& queries,
                                               duckdb::SQLStatement& statement) {
   ClientContext& context = queries.Context();
+  Turn turn;
   for (int attempt = 1;; ++attempt) {
     if (context.transaction.IsAutoCommit()) ReadSet::Of(context).Clear();
     const auto start = std::chrono::steady_clock::now();
     try {
-      return Dispatcher(queries, statement).Dispatch();
+      return Dispatcher(queries, statement, turn).Dispatch();
     } catch (const delta::Conflict&) {
       if (attempt == kAttempts) throw;
     }
+    turn.NoteLoss();
+    if (turn.IsHeld()) continue;
     std::random_device random;
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
     std::this_thread::sleep_for(std::chrono::duration<double>(
@@ -282,7 +288,7 @@ Statement RunOwnStatement(ClientContext& context, duckdb::SQLStatement& statemen
                   "In the databricks dialect this statement takes a Delta table, and not a "
                   "temporary one or one of DuckDB's");
     }
-    return ParseOne(context, statement.query, /*with_additions=*/false);
+    return ParseForDuckDb(context, statement.query);
   }
   if (outcome->changed_rows) changed_rows = *outcome->changed_rows;
   if (!outcome->rows) return nullptr;

@@ -7,10 +7,12 @@
 #include "delta/vacuum.h"
 #include "engine/delta/catalog_adapter.h"
 #include "engine/delta/handlers.h"
+#include "engine/delta/shared_files.h"
 #include "engine/delta/types.h"
 #include "engine/internal/database_impl.h"
 #include "engine/internal/own_progress.h"
 #include "engine/table_upkeep.h"
+#include "parquet/checksums.h"
 #include "parquet/footer.h"
 
 namespace lakelet::engine {
@@ -20,34 +22,17 @@ constexpr auto kText = LogicalTypeId::VARCHAR;
 constexpr auto kNumber = LogicalTypeId::BIGINT;
 constexpr auto kTime = LogicalTypeId::TIMESTAMP_TZ;
 
-// The files of the catalog's other tables, which shallow clones share with their source.
-std::vector<std::string> FilesOfOtherTables(Lakehouse& lakehouse, const std::string& root) {
-  std::vector<std::string> paths;
-  for (const catalog::Entry& entry : lakehouse.Names().ListAllTables()) {
-    try {
-      const std::shared_ptr<delta::Table> other = lakehouse.Open(entry.location);
-      if (other->Root() == root) continue;
-      for (std::string& path : delta::FilesInUse(*other)) {
-        if (path.starts_with(root + "/") || !path.starts_with(other->Root() + "/")) {
-          paths.push_back(std::move(path));
-        }
-      }
-    } catch (const Error& error) {
-      throw Error(error.Kind(),
-                  "Nothing was vacuumed, because {} cannot be read, and could be a clone that uses "
-                  "this table's files. Repair it, or move its folder away: {}",
-                  catalog::NameText(entry.name), error.what());
-    }
-  }
-  return paths;
+void CheckPages(const std::string& path) {
+  parquet::Checksums(*storage::LocalStorage().Open(path)).CheckAll();
 }
 
 delta::UpkeepHost HostOf(ClientContext& context, const delta::Table& table) {
   return {.threads =
               static_cast<size_t>(duckdb::TaskScheduler::GetScheduler(context).NumberOfThreads()),
           .count_rows = RowsInFile,
+          .check_pages = CheckPages,
           .shared_files = [&lakehouse = Lakehouse::Of(context), root = table.Root()] {
-            return FilesOfOtherTables(lakehouse, root);
+            return FilesOfOtherTables(lakehouse, {root});
           }};
 }
 
@@ -190,7 +175,7 @@ Rows FileRowsOf(ClientContext& context, delta::Table& table) {
                         {"rows", kNumber},
                         {"deleted_rows", kNumber}}};
   const delta::Inventory inventory =
-      delta::TakeInventory(table, SessionHost(context, table), /*verify=*/false);
+      delta::TakeInventory(table, SessionHost(context, table), delta::Scrutiny::kNone);
   for (const delta::TableFile& file : inventory.files) rows.values.push_back(FileRow(file));
   return rows;
 }

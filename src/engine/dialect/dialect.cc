@@ -12,6 +12,7 @@ namespace lakelet::engine {
 namespace {
 
 constexpr const char* kDialectName = "lakelet_duckdb";
+constexpr const char* kQueriesDialectName = "lakelet_duckdb_queries";
 
 // Every addition to the grammar has one of these words.
 constexpr auto kTriggers =
@@ -71,12 +72,23 @@ void AddSharedRules(duckdb::ParsedGrammar& grammar) {
 
 class DuckDbDialect final : public duckdb::DialectExtension {
  public:
-  DuckDbDialect() : DialectExtension(kDialectName) {}
+  using AddRules = void (*)(duckdb::ParsedGrammar&);
+
+  DuckDbDialect(const char* name, AddRules add) : DialectExtension(name), add_(add) {}
 
   void ApplyGrammarChanges(duckdb::GrammarChangesInput& input) override {
-    AddLakeletStatements(input.parsed_grammar);
+    add_(input.parsed_grammar);
   }
+
+ private:
+  AddRules add_;
 };
+
+duckdb::unique_ptr<duckdb::SQLStatement> Parse(ClientContext& context, const std::string& sql) {
+  duckdb::Parser parser(context);
+  parser.ParseQuery(sql);
+  return std::move(parser.statements.at(0));
+}
 
 }  // namespace
 
@@ -90,7 +102,10 @@ void AddLakeletStatements(duckdb::ParsedGrammar& grammar) {
 }
 
 void RegisterDialects(duckdb::DatabaseInstance& database) {
-  duckdb::DialectExtension::Register(database.config, duckdb::make_shared_ptr<DuckDbDialect>());
+  duckdb::DialectExtension::Register(
+      database.config, duckdb::make_shared_ptr<DuckDbDialect>(kDialectName, AddLakeletStatements));
+  duckdb::DialectExtension::Register(
+      database.config, duckdb::make_shared_ptr<DuckDbDialect>(kQueriesDialectName, AddSharedRules));
 }
 
 bool MayNeedAdditions(std::string_view sql) {
@@ -116,12 +131,20 @@ WithAdditions::~WithAdditions() {
   context_.config.current_dialect.swap(before_);
 }
 
-duckdb::unique_ptr<duckdb::SQLStatement> ParseOne(ClientContext& context, const std::string& sql,
-                                                  bool with_additions) {
-  const WithAdditions grammar(context, with_additions && MayNeedAdditions(sql));
-  duckdb::Parser parser(context);
-  parser.ParseQuery(sql);
-  return std::move(parser.statements.at(0));
+duckdb::unique_ptr<duckdb::SQLStatement> ParseOne(ClientContext& context, const std::string& sql) {
+  const WithAdditions grammar(context, MayNeedAdditions(sql));
+  return Parse(context, sql);
+}
+
+duckdb::unique_ptr<duckdb::SQLStatement> ParseForDuckDb(ClientContext& context,
+                                                        const std::string& sql) {
+  const WithAdditions restores_the_dialect(context, /*wanted=*/false);
+  try {
+    return Parse(context, sql);
+  } catch (const duckdb::ParserException&) {  // few statements need a third grammar compiled
+    context.config.current_dialect = kQueriesDialectName;
+    return Parse(context, sql);
+  }
 }
 
 }  // namespace lakelet::engine

@@ -29,8 +29,12 @@ class WithAdditions {
   std::optional<std::string> before_;
 };
 
-// Parses one statement, with the additions or as DuckDB alone would.
+// Parses one statement, with the additions.
 duckdb::unique_ptr<duckdb::SQLStatement> ParseOne(duckdb::ClientContext& context,
-                                                  const std::string& sql, bool with_additions);
+                                                  const std::string& sql);
+
+// Parses a statement about a table of DuckDB's own, whose queries may still read Delta's.
+duckdb::unique_ptr<duckdb::SQLStatement> ParseForDuckDb(duckdb::ClientContext& context,
+                                                        const std::string& sql);
 
 }  // namespace lakelet::engine

@@ -67,6 +67,8 @@ duckdb::optional<duckdb::FileMetadata> MountedFileSystem::GetStatsIfExists(
 duckdb::unique_ptr<duckdb::FileHandle> MountedFileSystem::OpenFileExtended(
     const duckdb::OpenFileInfo& file, duckdb::FileOpenFlags flags, Opener opener) {
   if (flags.OpenForWriting()) LocalToWrite(file.path);
+  // The cache would call the local file system on handles that are not its own.
+  if (!IsRemoteFile(file.path)) flags.SetCachingMode(duckdb::CachingMode::NO_CACHING);
   return VirtualFileSystem::OpenFileExtended(Local(file), flags, opener);
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "catalog/catalog.h"
+#include "engine/files/local_files.h"
 #include "engine/internal/duckdb.h"
 
 namespace lakelet::engine {
@@ -15,7 +16,7 @@ class MountedFileSystem : public duckdb::VirtualFileSystem {
   using Opener = duckdb::optional_ptr<duckdb::FileOpener>;
 
   explicit MountedFileSystem(std::string home)
-      : VirtualFileSystem(CreateLocal()), names_(std::move(home)) {}
+      : VirtualFileSystem(MakeLocalFiles()), names_(std::move(home)) {}
 
   bool DirectoryExists(const std::string& path, Opener opener) override;
   bool CreateDirectoryExtended(const std::string& path,

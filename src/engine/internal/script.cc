@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <duckdb/parser/parser.hpp>
 
+#include "engine/csv/csv_session.h"
 #include "engine/dialect/dialect.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/nesting.h"
@@ -37,6 +38,7 @@ bool Script::HasMore() {
 }
 
 duckdb::unique_ptr<duckdb::SQLStatement> Script::Take(const TypedParameters& parameters) {
+  CsvSession::Of(context_).ForgetNamedPipes();  // reading a statement can bind parts of it
   if (statements_) return std::move(parsed_);
   return ReadDatabricksStatement(context_, std::string_view(sql_).substr(start_, end_ - start_),
                                  parameters);

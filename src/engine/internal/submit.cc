@@ -3,12 +3,23 @@
 #include "engine/csv/csv_session.h"
 #include "engine/delta/query.h"
 #include "engine/delta/statements.h"
+#include "engine/files/outputs.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/result_impl.h"
 #include "engine/internal/session_state.h"
 #include "engine/internal/wanted_format.h"
 
 namespace lakelet::engine {
+namespace {
+
+// Whether it can be, or hold, a COPY to a file.
+bool MayWriteFiles(duckdb::StatementType type) {
+  using enum duckdb::StatementType;
+  return type == COPY_STATEMENT || type == EXPORT_STATEMENT || type == EXECUTE_STATEMENT ||
+         type == EXPLAIN_STATEMENT || type == MULTI_STATEMENT || type == SELECT_STATEMENT;
+}
+
+}  // namespace
 
 Result Submit(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStatement> statement,
               BoundParameters& parameters) {
@@ -38,12 +49,16 @@ Result Submit(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStat
           wanted->was_used = true;
           state.HoldResult();
         }
+        std::optional<Outputs> outputs;
+        if (MayWriteFiles(rest->type)) outputs.emplace(context);
         query = context.Submit(std::move(rest), parameters, options);
         if (query->HasError()) return query->GetErrorObject();
         streams = !state.HoldsResult() &&
                   duckdb::StreamsByDefault(statement->type, *query, /*reads_to_the_end=*/false);
         if (!streams) query->Complete();
-        return query->HasError() ? query->GetErrorObject() : duckdb::ErrorData();
+        if (query->HasError()) return query->GetErrorObject();
+        if (outputs) outputs->Publish();
+        return duckdb::ErrorData();
       });
   if (error.HasError()) throw FromDuckDb(error);
   if (!query) return FinishedResult(changed_rows);

@@ -1,11 +1,10 @@
 #include "parquet/write/column_encoder.h"
 
-#include <isa-l/crc.h>
-
 #include <algorithm>
 #include <bit>
 
 #include "base/error.h"
+#include "parquet/checksums.h"
 #include "parquet/write/bit_packing.h"
 
 namespace lakelet::parquet {
@@ -144,15 +143,13 @@ class ColumnEncoder::Pages {
     }
     thread_local std::string scratch;
     const std::string_view stored = Compress(source_.codec_, page, scratch);
-    const uint32_t checksum =
-        crc32_gzip_refl(0, reinterpret_cast<const uint8_t*>(stored.data()), stored.size());
     const size_t start = out_.size();
     ThriftWriter header(out_);
     header.Struct(ThriftWriter::kItem, [&] {
       header.Int32(1, type);
       header.Int32(2, std::ssize(page));
       header.Int32(3, std::ssize(stored));
-      header.Int32(4, static_cast<int32_t>(checksum));
+      header.Int32(4, static_cast<int32_t>(Crc32(stored)));
       header.Struct(type == kDataPage ? 5 : 7, [&] {
         header.Int32(1, static_cast<int64_t>(count));
         header.Int32(2, encoding);
@@ -162,6 +159,7 @@ class ColumnEncoder::Pages {
       });
     });
     chunk_.uncompressed_bytes += static_cast<int64_t>(out_.size() - start + page.size());
+    chunk_.headers_checksum = Crc32(std::string_view(out_).substr(start), chunk_.headers_checksum);
     out_.append(stored);
   }
 

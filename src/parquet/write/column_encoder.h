@@ -25,6 +25,7 @@ struct EncodedChunk {
   int64_t dictionary_bytes = 0;  // zero without a dictionary
   int coded_pages = 0;
   int plain_pages = 0;
+  uint32_t headers_checksum = 0;
   std::optional<int64_t> distinct;
   Statistics statistics;
 };

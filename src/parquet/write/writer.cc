@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "parquet/checksums.h"
+
 namespace lakelet::parquet {
 namespace {
 
@@ -99,6 +101,7 @@ void Writer::Append(const EncodedRowGroup& group) {
         out.Struct(3, [&] { Describe(column, chunk, start, out); });
       });
       statistics_[column].Include(chunk.statistics);
+      header_checksums_.push_back(chunk.headers_checksum);
       start += chunk.bytes;
       uncompressed_bytes += chunk.uncompressed_bytes;
     }
@@ -128,6 +131,7 @@ void Writer::Close() {
     for (size_t i = 0; i < statistics_.size(); ++i) out.Struct(kItem, [&] { out.EmptyStruct(1); });
   });
   const auto size = static_cast<uint32_t>(footer.size());
+  footer.insert(0, Seal(header_checksums_, footer));
   footer.append(reinterpret_cast<const char*>(&size), sizeof(size)).append(kMagic);
   file_->Append(footer);
   file_.reset();

@@ -47,6 +47,7 @@ class Writer {
   int64_t rows_ = 0;
   size_t groups_ = 0;
   std::string described_groups_;
+  std::vector<uint32_t> header_checksums_;
   std::vector<Statistics> statistics_;
 };
 

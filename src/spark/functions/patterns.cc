@@ -56,16 +56,97 @@ Term Like(Call& call) {
       kBoolean, {call[0], call[1], Constant(escape, kString)});
 }
 
+// Java's text is of 16-bit units. A match that starts at a given position, or after an empty one,
+// can start between the two halves of a character such as an emoji. This is the text with those
+// characters taken apart, each half standing in the last code points that there are.
+class Units {
+ public:
+  // `position` counts units from 0.
+  Units(Row& row, std::string_view text, const Regex& regex, int64_t position = 0)
+      : row_(row), text_(text) {
+    if (std::ranges::any_of(text, IsPairStart)) {
+      Halve(position, regex);
+    } else {
+      start_ = CharacterOffset(text, position);
+    }
+  }
+
+  std::string_view Text() const { return text_; }
+  size_t Start() const { return start_; }  // in bytes
+
+  // Joins the halves that are still side by side in a result. One that is alone becomes a `?`.
+  std::string_view Joined(std::string_view result) const {
+    if (!has_halves_) return result;
+    std::string text;
+    const std::u32string characters = Decode(result);
+    for (size_t i = 0; i < characters.size(); ++i) {
+      const char32_t c = characters[i];
+      if (c >= kHigh && c < kLow && characters[i + 1] >= kLow) {
+        AppendCharacter(text, kFirstPair + ((c - kHigh) << 10) + (characters[++i] - kLow));
+      } else {
+        AppendCharacter(text, c >= kHigh ? U'?' : c);
+      }
+    }
+    return row_.Keep(text).Text();
+  }
+
+ private:
+  static constexpr char32_t kFirstPair = 0x10000;
+  static constexpr char32_t kHigh = 0x10F800;
+  static constexpr char32_t kLow = 0x10FC00;
+
+  static bool IsPairStart(char byte) { return static_cast<uint8_t>(byte) >= 0xF0; }
+
+  void Halve(int64_t position, const Regex& regex) {
+    std::vector<size_t> halved;
+    while (position > 0 && start_ < text_.size()) {
+      position -= IsPairStart(text_[start_]) ? 2 : 1;
+      if (position < 0) halved.push_back(start_);
+      start_ += CharacterOffset(text_.substr(start_), 1);
+    }
+    // A half is as long as the whole, so the second starts where the character ended.
+    const std::string_view searched = text_.substr(start_);
+    regex.ForEachMatch(searched, [&] {
+      const std::string_view match = *regex.Group(0);
+      if (searched.empty() || !match.empty()) return true;
+      const auto at = static_cast<size_t>(match.data() - text_.data());
+      if (at < text_.size() && IsPairStart(text_[at])) halved.push_back(at);
+      return true;
+    });
+    has_halves_ = !halved.empty();
+    if (!has_halves_) return;
+    std::string text;
+    size_t copied = 0;
+    for (const size_t at : halved) {
+      std::string_view rest = text_.substr(at);
+      const char32_t bits = static_cast<char32_t>(TakeCharacter(rest)) - kFirstPair;
+      text += text_.substr(copied, at - copied);
+      AppendCharacter(text, kHigh + (bits >> 10));
+      AppendCharacter(text, kLow + (bits & 0x3FF));
+      copied = text_.size() - rest.size();
+    }
+    text_ = row_.Keep(text.append(text_.substr(copied))).Text();
+  }
+
+  Row& row_;
+  std::string_view text_;
+  size_t start_ = 0;
+  bool has_halves_ = false;
+};
+
 // The text of a group in each match, up to a number of matches.
-Datums Extracted(const Row& row, int64_t group, size_t most) {
+Datums Extracted(Row& row, int64_t group, size_t most) {
   const auto regex = Compiled<Regex>(row.Text(1));
   Datums found;
-  regex->ForEachMatch(row.Text(0), [&] {
+  std::optional<Units> units;  // a first match never starts inside a character
+  if (most > 1) units.emplace(row, row.Text(0), *regex);
+  regex->ForEachMatch(units ? units->Text() : row.Text(0), [&] {
     if (group < 0 || static_cast<size_t>(group) > regex->GroupCount()) {
       Fail("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX",
            "'{}' has no group {}. The whole match is group 0", row.Text(1), group);
     }
-    found.emplace_back(regex->Group(group).value_or(""));
+    const std::string_view text = regex->Group(group).value_or("");
+    found.emplace_back(units ? units->Joined(text) : text);
     return found.size() < most;
   });
   return found;
@@ -104,11 +185,12 @@ void AppendReplacement(std::string& text, std::string_view replacement, const Re
 Datum Replace(Row& row) {
   if (row.Long(3) < 1) Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The position counts from 1");
   const auto regex = Compiled<Regex>(row.Text(1));
-  const size_t start = CharacterOffset(row.Text(0), row.Long(3) - 1);
-  if (start == row.Text(0).size() && row.Long(3) > 1) return row[0];
+  const Units units(row, row.Text(0), *regex, row.Long(3) - 1);
+  const size_t start = units.Start();
+  if (start == units.Text().size() && row.Long(3) > 1) return row[0];
   std::string text;
-  const char* copied = row.Text(0).empty() ? "" : row.Text(0).data();
-  const std::string_view input(copied, row.Text(0).size());
+  const char* copied = units.Text().empty() ? "" : units.Text().data();
+  const std::string_view input(copied, units.Text().size());
   regex->ForEachMatch(input.substr(start), [&] {
     const std::string_view match = *regex->Group(0);
     if (!input.empty()) text.append(copied, match.begin());
@@ -117,13 +199,15 @@ Datum Replace(Row& row) {
     if (!input.empty()) copied = match.data() + match.size();
     return true;
   });
-  return row.Keep(text.append(copied, input.data() + input.size()));
+  return units.Joined(row.Keep(text.append(copied, input.data() + input.size())).Text());
 }
 
 // As Java's split: a limit above zero bounds the parts, and an empty match at the start makes none.
-Datums Pieces(std::string_view text, std::string_view pattern, int64_t limit) {
+Datums Pieces(Row& row, std::string_view text, std::string_view pattern, int64_t limit) {
   if (text.empty()) return {text};
   const auto regex = Compiled<Regex>(pattern);
+  std::optional<Units> units;  // Spark has its own way with the empty pattern
+  if (!pattern.empty()) text = units.emplace(row, text, *regex).Text();
   Datums parts;
   const char* next = text.data();
   regex->ForEachMatch(text, [&] {
@@ -136,6 +220,9 @@ Datums Pieces(std::string_view text, std::string_view pattern, int64_t limit) {
     return true;
   });
   parts.emplace_back(std::string_view(next, text.end()));
+  if (units) {
+    for (Datum& part : parts) part = units->Joined(part.Text());
+  }
   return parts;
 }
 
@@ -165,12 +252,12 @@ constexpr std::array kFunctions = {
            }),
     Scalar("regexp_replace", "string, string, string, int=1 -> string", Replace),
     Scalar("split", "string, string, int=-1 -> array<string>",
-           [](Row& row) { return row.List(Pieces(row.Text(0), row.Text(1), row.Long(2))); }),
+           [](Row& row) { return row.List(Pieces(row, row.Text(0), row.Text(1), row.Long(2))); }),
     Scalar("str_to_map", "string, string=',', string=':' -> map<string,string>",
            [](Row& row) {
-             Datums entries = Pieces(row.Text(0), row.Text(1), -1);
+             Datums entries = Pieces(row, row.Text(0), row.Text(1), -1);
              for (Datum& entry : entries) {
-               const Datums pair = Pieces(entry.Text(), row.Text(2), 2);
+               const Datums pair = Pieces(row, entry.Text(), row.Text(2), 2);
                entry = row.Pair(pair[0], pair.size() > 1 ? pair[1] : Datum());
              }
              return MapOf(entries, row);

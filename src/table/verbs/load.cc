@@ -3,10 +3,10 @@
 #include <random>
 #include <unordered_map>
 
+#include "storage/scratch_folder.h"
 #include "storage/storage.h"
 #include "table/call.h"
 #include "table/download.h"
-#include "table/private_folder.h"
 #include "table/sources.h"
 
 namespace lakelet::table {
@@ -80,7 +80,8 @@ std::string DeclaredTypes(Call& call, FileReading reading, const TextPairs& type
 }
 
 // Finds or downloads the files, into a folder that it creates if need be.
-FileReading Gather(Call& call, const Names& patterns, std::optional<PrivateFolder>& downloads) {
+FileReading Gather(Call& call, const Names& patterns,
+                   std::optional<storage::ScratchFolder>& downloads) {
   FileReading reading{.temp_dir = call.settings.engine.temp_dir};
   for (const std::string& pattern : patterns) {
     if (!IsUrl(pattern)) {
@@ -173,7 +174,7 @@ void Load(Call& call, const Names& patterns) {
       (type == "delta" || (type == "auto" && NamesDeltaTable(call, patterns[0])))) {
     plan = OpenDeltaTable(call, patterns[0], std::nullopt);
   } else {
-    std::optional<PrivateFolder> downloads;
+    std::optional<storage::ScratchFolder> downloads;
     FileReading reading = Gather(call, patterns, downloads);
     reading.kind = KindOf(reading, type, arguments);
     reading.options = options.For(reading.kind);
