@@ -74,6 +74,14 @@ ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
 }
 [[gnu::alias("pwrite")]] ssize_t pwrite64(int file, const void* bytes, size_t size, off64_t offset);
 
+ssize_t write(int file, const void* bytes, size_t size) {
+  return Step("write", "write", PathOf(file), file, bytes, size);
+}
+
+int mkostemp(char* pattern, int flags) {
+  return Step("mkostemp", "create", pattern, pattern, flags);
+}
+
 int fsync(int file) {
   return Step("fsync", "sync", PathOf(file), file);
 }

@@ -1,7 +1,10 @@
 """Holds one process at a chosen step while others run, for races that chance would seldom find."""
 
+import fcntl
+import os
+
 import pytest
-from delta_tables import NO_CHECK, added, age, commits, data_files
+from delta_tables import NO_CHECK, actions, add_commit, added, age, commits, data_files
 from stepper import run_stepwise
 
 T = "delta.`t`"
@@ -109,3 +112,50 @@ def test_a_writer_that_slept_through_a_log_cleanup_is_not_lost(lakelet, table):
     run = held(lakelet, f"INSERT INTO {T} VALUES (2)", "sync", ".parquet", months_pass)
     assert (run.returncode, commits(table)[0].stem) == (0, f"{10:020}")
     assert rows(lakelet) == [1] * 21 + [2]
+
+
+def is_locked(folder):
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(handle)
+    return False
+
+
+def test_a_slow_statement_is_not_starved_by_quick_ones(lakelet, table):
+    appends = []
+
+    def on_step(step):
+        if step.kind == "link":
+            appends.append(lakelet.start("sql", f"INSERT INTO {T} VALUES (1)"))
+            if not is_locked(table / "_delta_log"):
+                appends[-1].wait(120)
+
+    run = run_stepwise(lakelet, lakelet.folder, ["sql", f"UPDATE {T} SET n = 2"], on_step)
+    assert run.returncode == 0, run.stderr
+    assert [each.communicate(timeout=120) for each in appends] == [(b"", b"")] * 3
+    assert rows(lakelet) == [1, 2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("error", "kind"),
+    [
+        ("CONCURRENT_APPEND", "add"),
+        ("METADATA_CHANGED", "metaData"),
+        ("PROTOCOL_CHANGED", "protocol"),
+    ],
+)
+def test_a_statement_that_another_engine_always_beats_fails_by_class(lakelet, table, error, kind):
+    (action,) = actions(commits(table)[1 if kind == "add" else 0], kind)
+    files = data_files(table)
+
+    def on_step(step):
+        if step.kind == "link":
+            add_commit(table, {kind: action})
+
+    run = run_stepwise(lakelet, lakelet.folder, ["sql", f"UPDATE {T} SET n = 2"], on_step)
+    assert f"[DELTA_{error}]" in run.stderr
+    assert (rows(lakelet), data_files(table)) == ([1], files)

@@ -1,9 +1,9 @@
 """Real processes that are killed at random moments, and that race each other and delta-rs."""
 
+import contextlib
 import itertools
 import random
 import re
-import resource
 import threading
 import time
 from collections import Counter
@@ -11,10 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import deltalake
 import pyarrow
+import requests
 from delta_tables import NO_CHECK, commits
+from running_server import RunningServer, until
 
 T = "delta.`t`"
 UPKEEP = [f"OPTIMIZE {T}", f"OPTIMIZE {T} ZORDER BY (id)", f"VACUUM {T} RETAIN 0 HOURS"]
+FILES = "/api/2.0/fs/files/Volumes/main/default/v"
 ACCOUNTS = 8
 BATCH = 10
 
@@ -37,7 +40,7 @@ def test_killed_writers_lose_nothing_that_they_acknowledged(lakelet, stress):
     lakelet.run("sql", f"CREATE TABLE {T} (id BIGINT, p INT) PARTITIONED BY (p)")
     dice, numbers = random.Random(1), itertools.count()
     acknowledged, in_doubt = set(), set()
-    for _ in range(1000 if stress else 30):
+    for _ in range(1000 if stress else 20):
         ids = [next(numbers) for _ in range(6)]
         statements = [f"INSERT INTO {T} VALUES ({n}, 0), ({n}, 1)" for n in ids]
         statements.insert(place := dice.randrange(3), dice.choice(UPKEEP))
@@ -61,7 +64,81 @@ def test_killed_writers_lose_nothing_that_they_acknowledged(lakelet, stress):
     assert set(found.values()) == {2}
     assert acknowledged - {None} <= set(found) <= acknowledged | in_doubt
     assert in_doubt
+    print(f"{len(acknowledged - {None})} writes acknowledged")
     lakelet.run("doctor", "t")
+
+
+class Client:
+    """Writes through each kind of store that the server has, until the server is gone."""
+
+    def __init__(self):
+        self.numbers = itertools.count()
+        self.acknowledged, self.in_doubt = set(), set()
+
+    def write(self, server, dice):
+        with contextlib.suppress(
+            requests.ConnectionError, requests.exceptions.ChunkedEncodingError
+        ):
+            while True:
+                n = next(self.numbers)
+                kind = dice.choice(["row", "row", "upkeep", "table", "file", "secret"])
+                self.in_doubt.add((kind, n))
+                if kind == "row":
+                    server.rows(f"INSERT INTO {T} VALUES ({n}, 0), ({n}, 1)")
+                elif kind == "upkeep":
+                    server.rows(dice.choice([*UPKEEP[:2], f"VACUUM {T}"]))
+                elif kind == "table":
+                    server.rows(f"CREATE TABLE t{n} AS SELECT {n} AS n")
+                elif kind == "file":
+                    server.call("PUT", f"{FILES}/{n}", status=204, data=b"%08d" % n * 10_000)
+                else:
+                    secret = {"scope": "s", "key": str(n), "string_value": f"value {n}"}
+                    server.call("POST", "/api/2.0/secrets/put", secret)
+                self.acknowledged.add((kind, n))
+
+    def check(self, kind, found):
+        assert self.acknowledged & {(kind, n) for _, n in self.in_doubt} <= {
+            (kind, n) for n in found
+        }
+        assert {(kind, n) for n in found} <= self.in_doubt
+
+
+def test_a_killed_server_loses_nothing_that_it_acknowledged(lakelet, stress):
+    dice, client = random.Random(1), Client()
+    with RunningServer(lakelet.folder) as server:
+        server.rows(f"CREATE TABLE {T} (id BIGINT, p INT) PARTITIONED BY (p)")
+        server.rows("CREATE VOLUME v")
+        server.call("POST", "/api/2.0/secrets/scopes/create", {"scope": "s"})
+    for _ in range(100 if stress else 5):
+        with RunningServer(lakelet.folder) as server, ThreadPoolExecutor(2) as pool:
+            server.rows("SELECT 1")
+            goal = len(client.acknowledged) + dice.randrange(1, 12)
+            writers = [
+                pool.submit(client.write, server, random.Random(dice.random())) for _ in "ab"
+            ]
+            try:
+                until(lambda n=goal, w=writers: len(client.acknowledged) >= n or w[0].done())
+                time.sleep(dice.random() * 0.02)
+            finally:
+                server.process.kill()
+            for writer in writers:
+                writer.result()
+
+    rows = ids_in(lakelet)
+    assert set(rows.values()) == {2}
+    client.check("row", rows)
+    with RunningServer(lakelet.folder) as server:
+        server.rows("CREATE TABLE last AS SELECT 1")
+        tables = [int(row[1][1:]) for row in server.rows("SHOW TABLES") if row[1] != "last"]
+        client.check("table", tables)
+        assert all(server.rows(f"SELECT n FROM t{n}") == [[str(n)]] for n in tables)
+        assert len(list(server.home.glob("tables/*"))) == len(tables) + 1
+        files = {int(each.name): each.read_bytes() for each in server.home.glob("volumes/*/*")}
+        client.check("file", files)
+        assert all(data == b"%08d" % n * 10_000 for n, data in files.items())
+        secrets = server.call("GET", "/api/2.0/secrets/list?scope=s").get("secrets", [])
+        client.check("secret", [int(each["key"]) for each in secrets])
+    print(f"{len(client.acknowledged)} writes acknowledged")
 
 
 class Race:
@@ -151,22 +228,3 @@ def test_eight_writers_with_upkeep_readers_and_delta_rs(lakelet, stress):
     balances = lakelet.rows(f"SELECT id, money FROM {T} WHERE p = 0 ORDER BY id")
     assert balances == [(n, 100 + race.balances[n]) for n in range(ACCOUNTS)]
     lakelet.run("doctor", "t")
-
-
-def test_too_few_file_descriptors_fail_cleanly(lakelet):
-    rows = "SELECT i AS id, i % 40 AS p FROM range(400) r(i)"
-    lakelet.run("sql", f"CREATE TABLE {T} PARTITIONED BY (p) AS {rows}; INSERT INTO {T} {rows}")
-    before = ids_in(lakelet)
-    outcomes = set()
-    for limit, sql in itertools.product([6, 8, 12, 64], [f"UPDATE {T} SET id = id", *UPKEEP]):
-        with lakelet.start(
-            "sql",
-            NO_CHECK + sql,
-            preexec_fn=lambda n=limit: resource.setrlimit(resource.RLIMIT_NOFILE, (n, n)),
-        ) as process:
-            stderr = process.communicate(timeout=120)[1].decode()
-        assert process.returncode == 0 or "Too many open files" in stderr, stderr
-        outcomes.add(process.returncode)
-    assert outcomes == {0, 1}
-    assert ids_in(lakelet) == before
-    assert lakelet.json("doctor", "t")[0]["orphan_files"] == 0

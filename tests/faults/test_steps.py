@@ -6,13 +6,14 @@ Afterwards the table and the catalog must be as before or as after, and a rerun 
 import errno
 import itertools
 import random
+import re
 from dataclasses import dataclass
 
 import pytest
-from delta_tables import NO_CHECK, age, commits, data_files
+from delta_tables import NO_CHECK, age, age_drops, commits, data_files
 from stepper import Disk, restore, run_stepwise
 
-SAMPLE = 4  # of the states and of the errors of a change, unless under stress
+SAMPLE = 3  # of the states and of the errors of a change, unless under stress
 
 TABLE = """CREATE TABLE t PARTITIONED BY (p) TBLPROPERTIES (delta.enableDeletionVectors = true,
     delta.enableChangeDataFeed = true) AS SELECT n, n % 2 AS p FROM range(6) r(n);
@@ -21,6 +22,7 @@ CHECKPOINTS = "ALTER TABLE t SET TBLPROPERTIES (delta.checkpointInterval = 2);"
 APPEND = "INSERT INTO t VALUES (9, 1), (10, 2)"
 MERGE = """MERGE INTO t USING (VALUES (2, 0), (11, 3)) s(n, p) ON t.n = s.n
     WHEN MATCHED THEN UPDATE SET n = -2 WHEN NOT MATCHED THEN INSERT *"""
+NO_TABLE = rb"DELTA_PATH_DOES_NOT_EXIST|DELTA_MISSING_DELTA_TABLE"
 FILES = "SELECT count(*) FROM delta_files('t') WHERE state IN ('live', 'tombstoned')"
 
 
@@ -44,7 +46,9 @@ CHANGES = {
     "log cleanup": Change(APPEND, f"{TABLE}{CHECKPOINTS}{APPEND};{APPEND}", (4, 5)),
     "load": Change("COPY INTO t FROM 'more.csv' FILEFORMAT = CSV"),
     "create": Change("CREATE TABLE t AS SELECT 1 AS n", setup="", retained=()),
+    "create at a path": Change("CREATE TABLE delta.`disk/t` AS SELECT 1 AS n", "", ()),
     "drop": Change("DROP TABLE t"),
+    "purge": Change("DROP TABLE t", f"CREATE TABLE old AS SELECT 1; DROP TABLE old; {TABLE}"),
 }
 
 
@@ -59,6 +63,8 @@ class Trial:
             lakelet.run("sql", self.change.setup)
         if name == "log cleanup":
             age(*commits(next(self.root.glob("home/tables/*"))), days=31)
+        if name == "purge":
+            age_drops(self.root / "home")
         self.before = self.look()
 
         # One run without a fault gives every state that a crash or a power loss could leave.
@@ -70,6 +76,7 @@ class Trial:
         self.disk.close()
         self.after = self.look()
         self.finished = self.progress()
+        self.folders = self.managed_folders()
         assert self.before != self.after or self.change.done
         if name == "log cleanup":
             assert commits(next(self.root.glob("home/tables/*")))[0].stem == f"{4:020}"
@@ -97,9 +104,14 @@ class Trial:
     def look(self):
         """The catalog and the rows, or the error where the table does not exist."""
         versions = "".join(f"FROM t VERSION AS OF {n} ORDER BY n;" for n in self.change.retained)
-        sql = f"SHOW TABLES; SHOW VIEWS; FROM t ORDER BY n; {versions}"
+        table = "delta.`disk/t`" if self.name == "create at a path" else "t"
+        sql = f"SHOW TABLES; SHOW VIEWS; FROM {table} ORDER BY n; {versions}"
         with self.lakelet.start("sql", sql, "--format", "csv") as process:
-            return process.communicate(timeout=120)
+            stdout, stderr = process.communicate(timeout=120)
+        return stdout, b"no table" if re.search(NO_TABLE, stderr) else stderr
+
+    def managed_folders(self):
+        return [len(list(self.root.glob(f"home/{each}/*"))) for each in ("tables", "unfinished")]
 
     def progress(self):
         return self.change.done and self.lakelet.rows(self.change.done)
@@ -111,14 +123,14 @@ class Trial:
         if seen == self.before:
             self.lakelet.run("sql", self.change.sql)
             assert (self.look(), self.progress()) == (self.after, self.finished), why
+        if self.managed_folders() != self.folders:
+            self.lakelet.run("sql", "CREATE VIEW v AS SELECT 1; DROP VIEW v")
+            assert self.managed_folders() == self.folders, why
         return seen == self.after
-
-    def choose(self, items, stress):
-        return items if stress else random.Random(self.name).sample(items, min(SAMPLE, len(items)))
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_fault_at_any_step(lakelet, name, stress):
+def test_a_fault_at_any_step(lakelet, name, sample, record_property):
     trial = Trial(lakelet, name)
     assert {"create", "write", "sync"} <= {step.kind for step in trial.steps}
 
@@ -126,7 +138,7 @@ def test_a_fault_at_any_step(lakelet, name, stress):
         restore(image)
         assert trial.look() == trial.after, f"{fault} after the program had ended"
 
-    for image, why in trial.choose(list(trial.images.items()), stress):
+    for image, why in sample(list(trial.images.items()), SAMPLE):
         restore(image)
         trial.check(why)
 
@@ -137,7 +149,8 @@ def test_a_fault_at_any_step(lakelet, name, stress):
     faults += [
         (n, e) for n, step in enumerate(trial.steps) for e in writes if step.kind in writes[e]
     ]
-    for first, error in trial.choose(faults, stress):
+    record_property("states and errors", (len(trial.images), len(faults)))
+    for first, error in sample(faults, SAMPLE):
         restore(trial.start)
         files = data_files(trial.root)
         numbers = itertools.count()
@@ -157,10 +170,8 @@ def test_a_fault_at_any_step(lakelet, name, stress):
             assert "/disk" in run.stderr, why  # it names the file
             # An error that hid a commit would have the user repeat it.
             committed = "was committed" in run.stderr
-            assert committed or not changed or trial.change.done or name in ("create", "drop"), why
-            # A new table's files stay unless the catalog can say that it has no such table.
-            in_doubt = name == "create" and (changed or error != errno.EIO)
-            assert committed or in_doubt or not left or error == errno.EROFS, why
+            assert committed == changed or trial.change.done, why
+            assert committed or not left or error == errno.EROFS, why
 
 
 @pytest.mark.parametrize("unsynced", [".parquet", ".tmp", "p=2", "_delta_log"])

@@ -2,7 +2,9 @@
 
 import json
 import os
+import sqlite3
 import time
+from contextlib import closing
 from urllib.parse import unquote
 
 DAY = 86400
@@ -51,6 +53,12 @@ def age_removals(table, version, days):
         if "remove" in line:
             line["remove"]["deletionTimestamp"] = int((time.time() - days * DAY) * 1000)
     path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+
+def age_drops(home):
+    """As if the week in which each dropped table can be brought back were over."""
+    with closing(sqlite3.connect(home / "catalog.sqlite")) as catalog, catalog:
+        catalog.execute("UPDATE entries SET dropped_ms = 1 WHERE dropped_ms > 0")
 
 
 def cycle_appends(table):

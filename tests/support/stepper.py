@@ -7,6 +7,7 @@ import stat
 import subprocess
 import sys
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ import pytest
 Step = namedtuple("Step", "kind path")
 
 
-def run_stepwise(lakelet, root, arguments, on_step):
+def run_stepwise(lakelet, root, arguments, on_step, stdin=b""):
     """The program waits at each step under `root` while `on_step` runs, which may give an errno."""
     if sys.platform != "linux":
         pytest.skip("stepping preloads a library, which is written for Linux")
@@ -25,14 +26,19 @@ def run_stepwise(lakelet, root, arguments, on_step):
         "STEPPER_ROOT": str(root),
         "STEPPER_SOCKET": str(theirs.fileno()),
     }
-    with ours, lakelet.start(*arguments, env=env, pass_fds=[theirs.fileno()]) as process:
+    with (
+        ours,
+        lakelet.start(*arguments, env=env, pass_fds=[theirs.fileno()]) as process,
+        ThreadPoolExecutor(1) as pool,
+    ):
         theirs.close()
+        output = pool.submit(process.communicate, stdin)
         ours.settimeout(120)
         try:
             while question := ours.recv(1 << 16):
                 kind, path = question.decode().split(" ", 1)
                 ours.send(bytes([on_step(Step(kind, Path(path))) or 0]))
-            stdout, stderr = (each.decode() for each in process.communicate(timeout=120))
+            stdout, stderr = (each.decode() for each in output.result(timeout=120))
         finally:
             process.kill()
     return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
