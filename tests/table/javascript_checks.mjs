@@ -45,6 +45,15 @@ const checks = {
     assert.deepEqual(await table.getValues("id"), [9007199254740993n, 1]);
     const svg = await table.getLineChart("day", "n", { formatX: (day) => `<${day.getUTCDate()}` });
     assert.match(svg, />&#60;4</);
+
+    const times = ["1969-12-31 23:59:59.999501", "9999-12-31 23:59:59.999999"];
+    await sdb.customQuery(`CREATE OR REPLACE TABLE table1 AS
+      SELECT t::TIMESTAMP AS t FROM unnest(['${times.join("','")}']) u(t)`);
+    await table.updateWithJS((rows) => rows.map((row) => ({ ...row })));
+    assert.deepEqual(
+      await query("SELECT t::TEXT AS t FROM table1"),
+      times.map((t) => ({ t })),
+    );
   },
 
   async cache() {

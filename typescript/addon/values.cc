@@ -20,6 +20,20 @@ Napi::Function Global(Napi::Env env, const char* name) {
   return env.Global().Get(name).As<Napi::Function>();
 }
 
+// A Date has whole milliseconds. One that stands for a finer time has this hidden property: its
+// milliseconds, and the microseconds past them.
+Napi::Symbol FineTimeKey(Napi::Env env) {
+  return Napi::Symbol::For(env, "lakelet.fineTime");
+}
+
+// Zero if the date has been changed since.
+int64_t MicrosecondsPast(const Napi::Object& date, double time) {
+  const Napi::Value fine = date.Get(FineTimeKey(date.Env()));
+  if (!fine.IsArray()) return 0;
+  const auto part = [&](uint32_t index) { return fine.As<Napi::Array>().Get(index).ToNumber(); };
+  return part(0).DoubleValue() == time ? part(1).Int32Value() % 1000 : 0;
+}
+
 Datum Convert(const Napi::Value& value, int depth);
 
 Datum::List ItemsOf(const Napi::Array& array, int depth) {
@@ -38,7 +52,8 @@ Datum ObjectOf(const Napi::Object& object, int depth) {
   if (object.IsDate()) {
     const double time = object.As<Napi::Date>().ValueOf();
     if (std::isnan(time)) return {};
-    return {Moment{Moment::Kind::kTimestamp, static_cast<int64_t>(time) * 1000}};
+    return {Moment{Moment::Kind::kTimestamp,
+                   (static_cast<int64_t>(time) * 1000) + MicrosecondsPast(object, time)}};
   }
   if (object.IsTypedArray() && object.As<Napi::TypedArray>().TypedArrayType() == napi_uint8_array) {
     const auto bytes = object.As<Napi::Uint8Array>();
@@ -131,6 +146,20 @@ std::optional<double> TimeFor(const Datum& datum) {
   return static_cast<double>(whole);
 }
 
+int64_t MicrosecondsPast(const Moment& moment) {
+  return moment.kind == Moment::Kind::kDate ? 0 : ((moment.count % 1000) + 1000) % 1000;
+}
+
+Napi::Value DateValue(Napi::Env env, double time, int64_t microseconds) {
+  auto date = Napi::Date::New(env, time).As<Napi::Object>();
+  if (microseconds == 0) return date;
+  auto fine = Napi::Array::New(env, 2);
+  fine.Set(0U, time);
+  fine.Set(1U, static_cast<double>(microseconds));
+  date.DefineProperty(Napi::PropertyDescriptor::Value(FineTimeKey(env), fine, napi_default));
+  return date;
+}
+
 Napi::Value SpelledValue(Napi::Env env, const Spelled& spelled) {
   if (spelled.kind == Spelled::Kind::kBytes) {
     auto bytes = Napi::Uint8Array::New(env, spelled.text.size());
@@ -159,7 +188,9 @@ Datum DatumOf(const Napi::Value& value) {
 
 Napi::Value ValueOf(Napi::Env env, const Datum& datum) {
   if (const auto number = NumberFor(datum)) return Napi::Number::New(env, *number);
-  if (const auto time = TimeFor(datum)) return Napi::Date::New(env, *time);
+  if (const auto time = TimeFor(datum)) {
+    return DateValue(env, *time, MicrosecondsPast(*datum.If<Moment>()));
+  }
   if (const auto* flag = datum.If<bool>()) return Napi::Boolean::New(env, *flag);
   if (const auto* text = datum.If<std::string>()) return Napi::String::New(env, *text);
   if (const auto* integer = datum.If<int64_t>()) return Napi::BigInt::New(env, *integer);
@@ -218,7 +249,13 @@ void PackedColumn::Add(Datum& value) {
   }
   if (value.IsNull()) return add(Tag::kNull, 0);
   if (const auto number = NumberFor(value)) return add(Tag::kNumber, *number);
-  if (const auto time = TimeFor(value)) return add(Tag::kDate, *time);
+  if (const auto time = TimeFor(value)) {
+    const Moment& moment = *value.If<Moment>();
+    if (MicrosecondsPast(moment) == 0) return add(Tag::kDate, *time);
+    if (moment.count > -kLargestSafeInteger && moment.count < kLargestSafeInteger) {
+      return add(Tag::kFineDate, static_cast<double>(moment.count));
+    }
+  }
   if (const auto* flag = value.If<bool>()) return add(*flag ? Tag::kTrue : Tag::kFalse, 0);
   add(Tag::kOther, static_cast<double>(others_.size()));
   others_.push_back(std::move(value));

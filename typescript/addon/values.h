@@ -24,7 +24,7 @@ class PackedColumn {
   Napi::Object ToObject(Napi::Env env) const;
 
  private:
-  enum class Tag : uint8_t { kNull, kNumber, kDate, kText, kTrue, kFalse, kOther };
+  enum class Tag : uint8_t { kNull, kNumber, kDate, kText, kTrue, kFalse, kFineDate, kOther };
 
   void Add(engine::Datum& value);
 

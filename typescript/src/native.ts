@@ -48,7 +48,16 @@ process.on("exit", () => {
   addon.abandonAll();
 });
 
-const Tag = { Null: 0, Number: 1, Date: 2, Text: 3, True: 4, False: 5 } as const;
+const Tag = { Null: 0, Number: 1, Date: 2, Text: 3, True: 4, False: 5, FineDate: 6 } as const;
+
+// As in values.cc, which takes the microseconds back from a Date that is unchanged.
+const fineTime = Symbol.for("lakelet.fineTime");
+
+function fineDate(microseconds: number): Date {
+  const past = ((microseconds % 1000) + 1000) % 1000;
+  const time = (microseconds - past) / 1000;
+  return Object.defineProperty(new Date(time), fineTime, { value: [time, past] });
+}
 
 function unpack({ tags, numbers, text, others }: Packed): unknown[] {
   const values = new Array<unknown>(tags.length);
@@ -64,6 +73,9 @@ function unpack({ tags, numbers, text, others }: Packed): unknown[] {
         break;
       case Tag.Date:
         values[row] = new Date(number);
+        break;
+      case Tag.FineDate:
+        values[row] = fineDate(number);
         break;
       case Tag.Text:
         values[row] = text.slice(start, number);
