@@ -41,8 +41,12 @@ void CheckCommitIsWhole(const std::string& path, const Actions& commit) {
 
 void CheckFileCount(storage::Storage& storage, const std::string& commit_path, size_t files) {
   const std::string path = commit_path.substr(0, commit_path.rfind('.')) + ".crc";
-  const int64_t written = NumberIn(ReadHint(storage, path), "numFiles");
+  const std::string hint = ReadHint(storage, path);
+  const int64_t written = NumberIn(hint, "numFiles");
   if (std::cmp_greater_equal(files, written)) return;
+  // It may have outlived a commit that was taken back by hand.
+  const std::optional<std::string> id = JsonText(hint, "/txnId");
+  if (!id || ReadHint(storage, commit_path).find(*id) == std::string::npos) return;
   throw Error(ErrorKind::kInvalidData,
               "The log up to '{}' gives {} data files, but '{}' counts {}, so a commit is cut off. "
               "Restore it from a copy",

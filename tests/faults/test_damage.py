@@ -110,11 +110,13 @@ def test_a_bad_checkpoint_is_passed_over(lakelet, table, harm):
 
 
 def test_a_commit_of_sparks_is_held_against_its_checksum_file(lakelet, table):
-    add_commit(table, {"commitInfo": {"operation": "WRITE"}})
+    add_commit(table, {"commitInfo": {"txnId": "this one"}})
     checksum = commit_path(table, 6).with_suffix(".crc")
-    checksum.write_text(json.dumps({"numFiles": 8}))
+    checksum.write_text(json.dumps({"numFiles": 8, "txnId": "this one"}))
     assert len(lakelet.rows(ROWS)) == 23
-    checksum.write_text(json.dumps({"numFiles": 9}))
+    checksum.write_text(json.dumps({"numFiles": 9, "txnId": "an earlier one"}))
+    assert len(lakelet.rows(ROWS)) == 23
+    checksum.write_text(json.dumps({"numFiles": 9, "txnId": "this one"}))
     assert commit_path(table, 6).name in lakelet.error(ROWS)
 
 

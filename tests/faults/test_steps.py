@@ -130,7 +130,7 @@ class Trial:
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_fault_at_any_step(lakelet, name, sample, record_property):
+def test_a_fault_at_any_step(lakelet, name, sample):
     trial = Trial(lakelet, name)
     assert {"create", "write", "sync"} <= {step.kind for step in trial.steps}
 
@@ -149,7 +149,7 @@ def test_a_fault_at_any_step(lakelet, name, sample, record_property):
     faults += [
         (n, e) for n, step in enumerate(trial.steps) for e in writes if step.kind in writes[e]
     ]
-    record_property("states and errors", (len(trial.images), len(faults)))
+    print(f"{len(trial.steps)} steps, {len(trial.images)} states, {len(faults)} errors")
     for first, error in sample(faults, SAMPLE):
         restore(trial.start)
         files = data_files(trial.root)

@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -246,3 +247,18 @@ def test_the_databricks_dialect():
         assert [each[1] for each in cursor.description] == [lakelet.STRING, lakelet.NUMBER]
         connection.unregister("f")
         connection.commit()
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.json", "a.parquet", "a.db", "a.sqlite", "a.svg"])
+def test_a_file_that_does_not_fit_leaves_the_old_one_whole(sdb, name):
+    table = sdb.new_table().load_array([{"n": n, "text": f"row {n}"} for n in range(2000)])
+    Path(name).write_text("precious")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))  # Python ignores the signal
+    try:
+        with pytest.raises(lakelet.Error):
+            table.get_histogram("n", file=name) if name == "a.svg" else table.write_data(name)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {each.name: each.read_text() for each in Path().iterdir()} == {name: "precious"}
+    assert table.get_nb_rows() == 2000
