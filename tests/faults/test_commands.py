@@ -74,7 +74,7 @@ schema:
 """
 
 
-def write_input(path, first=0, count=ROWS):
+def write_input(path, first=10_000, count=ROWS):
     rows = [{"n": n, "text": f"row {n}", "p": n % 2} for n in range(first, first + count)]
     lines = "".join("{n},{text},{p}\n".format(**row) for row in rows)
     if path.suffix == ".parquet":
@@ -254,7 +254,7 @@ def test_an_input_that_changes_at_any_step(lakelet, name, sample):
     versions = {}
     for kind, count in [("same size", ROWS), ("longer", 2 * ROWS), ("shorter", ROWS // 2)]:
         restore(trial.start)
-        write_input(file, 1000 if kind == "same size" else 7, count)
+        write_input(file, 20_000, count)
         versions[kind] = file.read_bytes(), trial.answer(trial.run(lambda _: 0))
     restore(trial.start)
 
@@ -264,7 +264,9 @@ def test_an_input_that_changes_at_any_step(lakelet, name, sample):
 
     steps = range(sum(step.path == file for step in trial.steps))
     changes = list(itertools.product(steps, versions, [replace, file.write_bytes]))
-    for at, kind, change in sample(changes, 4):
+    always = {"csv": "longer", "parquet": "same size"}.get(name)
+    chosen = [each for each in changes if each[1:] == (always, file.write_bytes)]
+    for at, kind, change in chosen + sample([each for each in changes if each not in chosen], 2):
         numbers = itertools.count()
 
         def on_step(step, at=at, kind=kind, change=change, numbers=numbers):
