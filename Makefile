@@ -59,15 +59,15 @@ test-packages: all bindings
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
 test-all: test test-bindings test-packages fuzz
 	@$(FETCH) spark bench
-	$(BIN)/pytest -q -n $(JOBS) tests/faults
+	$(BIN)/pytest -q -n $(JOBS) tests/faults tests/bounds
 	$(BIN)/pytest -q tests/spark
 	$(MAKE) bench ARGS="--scale 0.002 --runs 1 --discard"
 
-# The long versions of the tests of faults, kills and races.
+# The long versions of the tests of faults, kills, races and growth.
 stress: all
-	@$(FETCH) test spark
+	@$(FETCH) test server spark
 	@$(BIN)/cmake --build $(BUILD) --target stepper
-	LAKELET_STRESS=1 $(BIN)/pytest -q -n $(JOBS) tests/faults
+	LAKELET_STRESS=1 $(BIN)/pytest -q -n $(JOBS) tests/faults tests/bounds
 
 # A short run that always does the same, under the sanitizers. FUZZ="--minutes 20" explores.
 fuzz:

@@ -65,6 +65,8 @@ def write_commands_for_clang(build: Path, files: list[Path], folder: Path) -> No
     """Copies the files' compile commands. Clang cannot read GCC's precompiled headers, so it makes
     its own of those that enough of the files share."""
     entries = json.loads((build / "compile_commands.json").read_text())
+    # A fuzz target compiles some files again.
+    entries = list({entry["file"]: entry for entry in reversed(entries)}.values())
     wanted = {str(ROOT / file) for file in files}
     sharing: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
     for entry in entries:

@@ -46,6 +46,9 @@ class Checksums {
 
   void CheckAll() const;
 
+  // Whether there was cause to read the footer, and it was sound.
+  bool HasReadFooter() const { return !chunks_.empty(); }
+
  private:
   struct Chunk {
     uint64_t start = 0;

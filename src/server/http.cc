@@ -49,7 +49,7 @@ class Request final : public HttpRequest {
       take(name = field.name, "");
       return true;
     };
-    Check(reader_ != nullptr &&
+    Check(reader_ != nullptr && request_.is_multipart_form_data() &&
           (*reader_)(begin, Receiver(limit, [&](std::string_view bytes) { take(name, bytes); })));
   }
 

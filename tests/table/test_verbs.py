@@ -3,13 +3,15 @@
 import json
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from awkward import TEXTS
 
 import lakelet
 from cases import CASES, DATA, OTHERS
-from script import Fails, Prints, for_javascript, plain, run_in_python, snake_case
+from script import Fails, Prints, Table, for_javascript, plain, run_in_python, snake_case
 
 
 def create(name, columns, empty=False):
@@ -40,7 +42,42 @@ def runs():
         yield f"{name}-empty", (case, True, expected if empty == "same" else empty)
 
 
+def with_awkward_names(case, expected):
+    """The same case with other names for its columns. Nothing if SQL or other text has them."""
+    suffix = "".join(TEXTS)
+    names = {key.rpartition(" ")[0] for key in DATA[case.data]}
+    if not isinstance(expected, dict) or case.files:
+        return None
+
+    def renamed(value):
+        if isinstance(value, Table):
+            raise LookupError
+        if isinstance(value, dict):
+            return type(value)({renamed(key): renamed(each) for key, each in value.items()})
+        if isinstance(value, list | tuple):
+            return type(value)(map(renamed, value))
+        if not isinstance(value, str):
+            return value
+        if value not in names and names & set(re.findall(r"\w[a-z]*", value.lower())):
+            raise LookupError
+        return value + suffix if value in names else value
+
+    try:
+        steps = [(step[0], *renamed(step[1:])) for step in case.steps]
+        first = ("renameColumns", {name: name + suffix for name in names})
+        return replace(case, steps=[first, *steps]), False, renamed(expected)
+    except LookupError:
+        return None
+
+
 RUNS = dict(runs())
+# The results of these have names that are made from a column's, or happen to equal one.
+NAMING = {"proportionsHorizontal", "correlations", "linearRegressions"}
+RUNS |= {
+    f"{name}-awkward": run
+    for name in CASES
+    if name not in NAMING and (run := with_awkward_names(CASES[name], RUNS[name][2]))
+}
 
 
 def prepare(name, folder):

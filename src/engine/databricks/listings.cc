@@ -329,8 +329,13 @@ class Listing {
     if (target->entry && !target->entry->IsManaged())
       sql += "LOCATION " + Literal(target->location) + "\n";
     parts.clear();
-    for (const auto& [key, value] : table->metadata.configuration)
-      parts.push_back("\n  " + Literal(key) + " = " + Literal(value));
+    for (const auto& [key, value] : table->metadata.configuration) {
+      // A new table keeps its own account of these, and would refuse them.
+      const bool is_account = key == delta::property::kMaxColumnId ||
+                              key.starts_with("delta.rowTracking.materialized") ||
+                              key.starts_with("delta.inCommitTimestampEnablement");
+      if (!is_account) parts.push_back("\n  " + Literal(key) + " = " + Literal(value));
+    }
     rows.values.push_back(
         {parts.empty() ? sql : sql + "TBLPROPERTIES (" + spark::Join(parts, ",") + ")\n"});
     return rows;

@@ -6,6 +6,7 @@
 
 #include "engine/internal/errors.h"
 #include "parquet/checksums.h"
+#include "parquet/footer.h"
 #include "storage/watched_file.h"
 
 namespace lakelet::engine {
@@ -128,6 +129,18 @@ class HandleFunctions final : public duckdb::FileSystem {
   std::string GetName() const override { return "CheckedReads"; }
 };
 
+// DuckDB allocates whatever a footer claims to need, so a few bytes could take all memory.
+void CheckFooter(const storage::InputFile& file) {
+  thread_local parquet::FooterReader reader;
+  try {
+    reader.Read(file);
+  } catch (const parquet::ChecksumMismatch&) {
+    return;  // the user has turned those off
+  } catch (const Error& error) {
+    if (error.Kind() != ErrorKind::kUnsupported) throw;  // DuckDB may have a key for it
+  }
+}
+
 bool VerifiesChecksums(duckdb::ClientContext& context) {
   duckdb::Value setting;
   context.TryGetCurrentSetting(kVerifyChecksums, setting);
@@ -155,6 +168,9 @@ duckdb::unique_ptr<FileHandle> OpenChecked(duckdb::ClientContext& context, const
     if (std::filesystem::file_size(path, not_regular) == 0 || not_regular) return nullptr;
     const auto opened = std::make_shared<OpenFile>(OpenFile{storage::OpenWatched(path)});
     if (is_parquet && VerifiesChecksums(context)) opened->checksums.emplace(*opened->bytes);
+    if (is_parquet && !(opened->checksums && opened->checksums->HasReadFooter())) {
+      CheckFooter(*opened->bytes);
+    }
     files.Add(file = opened, /*may_grow=*/!is_parquet);
   }
   return duckdb::make_uniq<Handle>(*functions, std::move(file), flags);

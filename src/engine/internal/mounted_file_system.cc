@@ -81,6 +81,12 @@ bool MountedFileSystem::ListFilesExtended(const std::string& path,
 duckdb::unique_ptr<duckdb::MultiFileList> MountedFileSystem::GlobFilesExtended(
     const std::string& pattern, const duckdb::FileGlobInput& input, Opener opener) {
   const auto mount = Guard([&] { return catalog::FindMount(names_, pattern); });
+  // As a pattern, `a[1].csv` would match `a1.csv` and not itself.
+  const std::string local = mount ? mount->root + mount->rest : pattern;
+  std::error_code absent;
+  if (pattern.find('[') != std::string::npos && std::filesystem::is_regular_file(local, absent)) {
+    return VirtualFileSystem::GlobFilesExtended(storage::EscapeGlob(local), input, opener);
+  }
   return VirtualFileSystem::GlobFilesExtended(
       mount ? storage::EscapeGlob(mount->root) + mount->rest : pattern, input, opener);
 }

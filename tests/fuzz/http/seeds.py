@@ -23,7 +23,8 @@ POST sql/statements {{"warehouse_id":"$ID","statement":"SELECT 1","format":"ARRO
 POST sql/statements/$ID/cancel
 
 {WAREHOUSE}
-POST sql/sessions {{"warehouse_id":"$ID","session_confs":{{"timezone":"UTC","statement_timeout":1}}}}
+POST sql/sessions {{"warehouse_id":"$ID","session_confs":{{"timezone":"UTC",\
+"statement_timeout":1}}}}
 DELETE sql/sessions/$ID
 
 GET sql/history/queries?max_results=2&include_metrics=true {{"filter_by":{{"statuses":["FAILED"],\
@@ -36,20 +37,26 @@ GET unity-catalog/schemas?catalog_name=c&max_results=1&page_token=YWZ0ZXI6YQ==
 DELETE unity-catalog/catalogs/c?force=true
 
 POST unity-catalog/tables {{"name":"t",{IN_MAIN},"properties":{{"a":"b"}},"columns":[\
-{{"name":"p","type_name":"INT","partition_index":0}},{{"name":"a","type_text":"map<int,decimal(5,2)>"}}]}}
+{{"name":"p","type_name":"INT","partition_index":0}},{{"name":"a",\
+"type_text":"map<int,decimal(5,2)>"}}]}}
 PATCH unity-catalog/tables/main.default.t {{"comment":"x"}}
 DELETE unity-catalog/tables/main.default.t
 
-POST unity-catalog/tables {{"name":"e",{IN_MAIN},"table_type":"EXTERNAL","storage_location":"dbfs:/e",\
-"columns":[{{"name":"a","type_text":"struct<a:array<interval day>,b:varchar(3)>","nullable":false}}]}}
+POST unity-catalog/tables {{"name":"e",{IN_MAIN},"table_type":"EXTERNAL",\
+"storage_location":"dbfs:/e",\
+"columns":[{{"name":"a","type_text":"struct<a:array<interval day>,\
+b:varchar(3)>","nullable":false}}]}}
 GET unity-catalog/table-summaries?catalog_name=main&table_name_pattern=_%25
 GET unity-catalog/tables/main.default.e?omit_columns=true
 POST unity-catalog/temporary-table-credentials {{"table_id":"$ID"}}
 
 POST unity-catalog/functions {{"function_info":{{"name":"f",{IN_MAIN},"data_type":"INT",\
-"routine_definition":"RETURN a","input_params":{{"parameters":[{{"name":"a","type_text":"int"}}]}}}}}}
+"routine_definition":"RETURN a","input_params":{{"parameters":[{{"name":"a",\
+"type_text":"int"}}]}}}}}}
 DELETE unity-catalog/functions/main.default.f
 
+\
+\
 PATCH unity-catalog/permissions/schema/main.default {{"changes":[{{"principal":"p","add":["SELECT"],\
 "remove":["MODIFY"]}}]}}
 GET unity-catalog/effective-permissions/schema/main.default?principal=p
@@ -94,8 +101,10 @@ POST token/delete {{"token_id":"$ID"}}
 
 POST preview/scim/v2/Users {{"userName":"u","active":"true","emails":[{{"value":"a"}}],"groups":[]}}
 PATCH preview/scim/v2/Users/$ID {{"Operations":[{{"op":"add","path":"emails[value eq a].type",\
-"value":"w"}},{{"op":"replace","path":"name.given","value":"g"}},{{"op":"add","value":{{"roles":[1]}}}}]}}
-GET preview/scim/v2/Users?filter=userName+sw+"u"+or+id+pr&sortBy=id&startIndex=1&count=2&attributes=id
+"value":"w"}},{{"op":"replace","path":"name.given","value":"g"}},{{"op":"add",\
+"value":{{"roles":[1]}}}}]}}
+GET preview/scim/v2/Users?filter=userName+sw+"u"+or+id+pr&sortBy=id&\
+startIndex=1&count=2&attributes=id
 DELETE preview/scim/v2/Users/$ID
 
 POST preview/scim/v2/Groups {{"displayName":"g","members":[{{"value":"100000000000001"}}]}}
@@ -117,7 +126,8 @@ POST instance-pools/edit {{"instance_pool_id":"$ID","instance_pool_name":"q"}}
 PUT permissions/jobs/1 {{"access_control_list":[{{"user_name":"u","permission_level":"CAN_VIEW"}}]}}
 GET permissions/sql/queries/1/permissionLevels
 
-POST sql/queries {{"query":{{"display_name":"q","parent_path":"/"}},"auto_resolve_display_name":true}}
+POST sql/queries {{"query":{{"display_name":"q","parent_path":"/"}},\
+"auto_resolve_display_name":true}}
 PATCH sql/queries/$ID {{"update_mask":"*","query":{{"tags":["a"]}}}}
 POST preview/sql/visualizations {{"query_id":"$ID"}}
 GET preview/sql/queries?q=q&page=1&page_size=2
@@ -150,7 +160,8 @@ RAW = [
     form(
         "workspace/import", content="x", path="/w", format="SOURCE", language="SQL", overwrite="1"
     ),
-    "POST /api/2.0/workspace-files/import-file/s.py?overwrite=1\r\n\r\n# Databricks notebook source\n"
+    "POST /api/2.0/workspace-files/import-file/s.py?overwrite=1\r\n\r\n"
+    "# Databricks notebook source\n"
     "# COMMAND ----------\n# MAGIC %md a\fGET /api/2.0/workspace/export?path=/s&format=JUPYTER",
     "PUT /api/2.0/fs/files/f HTTP/1.1\r\nTransfer-Encoding: chunked\r\nExpect: 100-continue\r\n\r\n"
     "3\r\nabc\r\n0\r\nA: b\r\n\r\n\fGET /api/2.0/fs/files/f\r\nRange: bytes=0-0,-1\r\n"

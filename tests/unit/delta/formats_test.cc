@@ -103,6 +103,17 @@ TEST(DeletionVectors, RoundTripAndNoticeDamage) {
   EXPECT_THAT(read, FailsWith("damaged"));
 }
 
+TEST(Actions, HoldNoNumberThatWouldOverflowASum) {
+  Actions actions;
+  const auto add = [&](const std::string& more) {
+    ParseActions(R"({"add":{"path":"a",)" + more + "}}", "0.json", actions);
+  };
+  EXPECT_THAT([&] { add(R"("size":9223372036854775807)"); }, FailsWith("line 1 of '0.json'"));
+  EXPECT_THAT([&] { add(R"("baseRowId":9223372036854775807)"); }, FailsWith("row id"));
+  add(R"("stats":"{\"numRecords\":9223372036854775807}")");
+  EXPECT_EQ(PhysicalRows(*actions.adds.at(0)), std::nullopt);
+}
+
 TEST(Protocols, RiseOnlyAsFarAsNeeded) {
   Definition table = TableOf("long");
   const auto versions_with = [&](std::string_view name, const char* value) {
