@@ -55,10 +55,8 @@ POST unity-catalog/functions {{"function_info":{{"name":"f",{IN_MAIN},"data_type
 "type_text":"int"}}]}}}}}}
 DELETE unity-catalog/functions/main.default.f
 
-\
-\
-PATCH unity-catalog/permissions/schema/main.default {{"changes":[{{"principal":"p","add":["SELECT"],\
-"remove":["MODIFY"]}}]}}
+PATCH unity-catalog/permissions/schema/main.default {{"changes":[{{"principal":"p",\
+"add":["SELECT"],"remove":["MODIFY"]}}]}}
 GET unity-catalog/effective-permissions/schema/main.default?principal=p
 
 POST unity-catalog/volumes {{"name":"v",{IN_MAIN},"volume_type":"MANAGED"}}
