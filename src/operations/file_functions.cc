@@ -1,7 +1,9 @@
 #include "operations/file_functions.h"
 
 #include "base/error.h"
+#include "catalog/mounts.h"
 #include "engine/file_function.h"
+#include "engine/tables.h"
 #include "operations/file_report.h"
 
 namespace lakelet::operations {
@@ -35,9 +37,11 @@ std::vector<ReportRow> RunInspect(const FileCall& call, const engine::FileContex
 
 std::vector<ReportRow> RunCheck(const FileCall& call, const engine::FileContext& context) {
   const FileHost host = HostOf(context);
-  const ContractSource source{.contract = call.Text("contract"),
-                              .table = call.Text("table_name"),
-                              .like = call.Text("like_file")};
+  const auto path = [&](const char* option) {
+    return catalog::LocalPath(engine::NamesOf(context.database), call.Text(option));
+  };
+  const ContractSource source{
+      .contract = path("contract"), .table = call.Text("table_name"), .like = path("like_file")};
   CheckOptions options{.policy = {.allow_extra = call.Flag("allow_extra"),
                                   .allow_missing = call.Flag("allow_missing")},
                        .footer_only = call.Flag("footer_only"),
