@@ -51,6 +51,7 @@ add_subdirectory(src/spark)
 add_subdirectory(src/engine)
 add_subdirectory(src/operations)
 add_subdirectory(src/table)
+add_subdirectory(src/jobs)
 add_subdirectory(src/server)
 add_subdirectory(src/cli)
 

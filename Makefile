@@ -14,7 +14,7 @@ SCRIPTS := typescript/src $(wildcard *.mjs bench/*/*.mjs tests/*/*.mjs)
 WITH_SCRIPTS := $(if $(wildcard $(ARGS)),$(filter typescript% bench% tests/table%,$(ARGS)),all)
 
 .PHONY: all configure demo test test-all stress fuzz lint format bench clean
-.PHONY: python typescript bindings test-bindings test-packages
+.PHONY: python typescript bindings test-bindings test-packages test-jobs
 
 all: configure
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS)
@@ -56,8 +56,13 @@ test-packages: all bindings
 	@$(FETCH) test deno
 	$(BIN)/pytest -q -n $(JOBS) --dist loadgroup tests/packages
 
+# Fetches Spark and JupyterLab as a first run does. The browser's test needs `chromium` on the PATH.
+test-jobs: all
+	@$(FETCH) test server spark browser
+	$(BIN)/pytest -q -n $(JOBS) tests/jobs
+
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
-test-all: test test-bindings test-packages fuzz
+test-all: test test-bindings test-packages test-jobs fuzz
 	@$(FETCH) spark bench
 	$(BIN)/pytest -q -n $(JOBS) tests/faults tests/bounds
 	$(BIN)/pytest -q tests/spark
@@ -108,7 +113,7 @@ endif
 
 # ARGS=--help tells how to choose cases.
 bench: all bindings
-	@$(FETCH) bench spark node-bench
+	@$(FETCH) bench server spark node-bench
 	$(BIN)/python bench/run.py $(ARGS)
 
 clean:

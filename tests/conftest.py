@@ -64,3 +64,19 @@ def corpus():
     if not folder or not Path(folder).is_dir():
         pytest.skip("LAKELET_CORPUS does not name the folder of public test files")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts servers of the test's own, whose home is `home` in its folder."""
+    from running_server import RunningServer  # which needs the SDK
+
+    servers = []
+
+    def starting(*arguments):
+        servers.append(RunningServer(tmp_path, *arguments))
+        return servers[-1]
+
+    yield starting
+    for each in servers:
+        each.kill()

@@ -1,4 +1,7 @@
-"""The version of every dependency. `fetch_deps.py` installs them."""
+"""The version of every dependency. `fetch_deps.py` installs them.
+
+What the program itself fetches on first use is in src/jobs/host/lakelet_host/pins.py.
+"""
 
 # PyPI packages by group. `build` is always installed; the others on request.
 PYPI: dict[str, list[str]] = {
@@ -18,6 +21,7 @@ PYPI: dict[str, list[str]] = {
         "databricks-sql-connector==4.11.0",
         "deltalake==1.7.0",
     ],
+    "browser": ["playwright==1.66.1"],
     "spark": ["deltalake==1.7.0", "pyspark==4.2.0"],
     "lint": ["ruff==0.17.8", "mypy==2.5.0"],
     "bench": [

@@ -32,7 +32,7 @@ class Server:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         command: list[str | Path] = [PROGRAM, "serve", "--token", "bench", "--home", folder]
-        environment = dict(os.environ)
+        environment = {"LAKELET_PYTHON": sys.executable, **os.environ}
         if who != LAKELET:
             command = [sys.executable, "-m", "minilake"]
             environment |= {

@@ -1,6 +1,8 @@
 """A pytest fixture that stands in for a Databricks workspace. It needs `databricks-sdk`."""
 
+import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -16,7 +18,8 @@ if TYPE_CHECKING:
 def lakelet_server() -> Iterator[tuple[str, str]]:
     """The address and the token of a server whose home is temporary."""
     command = [PROGRAM, "serve", "--ephemeral", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    variables = {"LAKELET_PYTHON": sys.executable, **os.environ}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as process:
         try:
             lines = [process.stdout.readline() for _ in range(3)] if process.stdout else [""]
             if not lines[-1]:

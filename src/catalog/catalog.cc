@@ -11,13 +11,12 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/uuid.h"
+#include "catalog/home_format.h"
 #include "catalog/sqlite.h"
 #include "storage/storage.h"
 
 namespace lakelet::catalog {
 namespace {
-
-constexpr int kFormatVersion = 1;
 
 // A part that a name lacks is empty. `dropped_ms` is 0 until a table or a volume is dropped.
 constexpr auto kTables = std::to_array<const char*>(
@@ -139,16 +138,11 @@ Sqlite* Catalog::Open(bool create) {
       for (const char* statement : kTables) sqlite->Run(statement);
       Insert(*sqlite,
              {.name = BuiltIn(1).name, .id = UuidText(RandomUuid()), .created_ms = NowMs()});
-      sqlite->Run(fmt::format("PRAGMA user_version = {}", kFormatVersion));
+      sqlite->Run(fmt::format("PRAGMA user_version = {}", kHomeFormat));
       created_ = true;
     });
   }
-  if (version() > kFormatVersion) {
-    throw Error(ErrorKind::kUnsupported,
-                "The catalog '{}' has format version {}, and this Lakelet reads up to {}. Use a "
-                "newer Lakelet, or another --home",
-                path, version(), kFormatVersion);
-  }
+  RefuseNewerFormat(path, version());
   sqlite_ = std::move(sqlite);
   return sqlite_.get();
 }

@@ -25,6 +25,7 @@ std::optional<Mount> FindMount(Catalog& catalog, std::string_view path) {
   if (in_dbfs) path.remove_prefix(std::min(path.find_first_not_of('/', 5), path.size()) - 1);
   if (!path.starts_with(kVolumes)) {
     if (!in_dbfs) return std::nullopt;
+    catalog.Find({std::string(kDefaultCatalog)});  // which refuses a newer home
     return Inside(catalog.Home() + "/dbfs", path);
   }
 

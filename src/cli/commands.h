@@ -16,6 +16,7 @@ void AddInspect(Command program);
 void AddLoad(Command program);
 void AddOptimize(Command program);
 void AddServe(Command program);
+void AddSetup(Command program);
 void AddSql(Command program);
 void AddSummarize(Command program);
 void AddVacuum(Command program);
@@ -32,6 +33,7 @@ inline constexpr std::array kCommands = {
     AddVacuum,     //
     AddDoctor,     //
     AddServe,      //
+    AddSetup,      //
     AddGenerate,   //
     AddDemo,
 };

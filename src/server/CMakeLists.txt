@@ -1,12 +1,10 @@
-find_package(nlohmann_json REQUIRED)
 find_package(simdutf REQUIRED)
 lakelet_import_library(lz4)
 include(${PROJECT_SOURCE_DIR}/cmake/Nanoarrow.cmake)
 
 # cpp-httplib is a header. Its CMake package would link OpenSSL, which every command would then load.
-lakelet_layer(server USES base catalog delta engine operations render spark storage
-              PRIVATE deps::lz4 nanoarrow nlohmann_json::nlohmann_json simdutf::simdutf)
-target_compile_definitions(lakelet_server PRIVATE JSON_USE_IMPLICIT_CONVERSIONS=0)
+lakelet_layer(server USES base catalog delta engine jobs operations render spark storage
+              PRIVATE deps::lz4 nanoarrow simdutf::simdutf)
 target_precompile_headers(lakelet_server PRIVATE <nlohmann/json.hpp> <fmt/format.h> <mutex> <set>)
 
 # Most of this only puts JSON together, and compiles in much less time with fewer optimizations.

@@ -6,9 +6,9 @@
 #include <httplib.h>
 
 #include "base/error.h"
+#include "base/threads.h"
 #include "server/api_error.h"
 #include "server/limits.h"
-#include "server/threads.h"
 
 namespace lakelet::server {
 namespace {

@@ -4,10 +4,9 @@
 
 namespace lakelet::server {
 
-void Masks::Add(std::string_view value) {
-  constexpr size_t kShortest = 6;
+void Masks::Add(std::string_view value, size_t shortest) {
   const std::scoped_lock lock(mutex_);
-  if (Trim(value).size() >= kShortest) values_.emplace(Trim(value));
+  if (Trim(value).size() >= shortest) values_.emplace(Trim(value));
 }
 
 std::string Masks::Apply(std::string text) const {

@@ -12,8 +12,8 @@ namespace lakelet::server {
 // thread.
 class Masks {
  public:
-  // A value too short to tell from ordinary text is passed over.
-  void Add(std::string_view value);
+  // A value that is too short to tell from ordinary text is passed over.
+  void Add(std::string_view value, size_t shortest = 6);
 
   // With [REDACTED] in the place of each.
   std::string Apply(std::string text) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,17 @@ struct Options {
   bool ephemeral = false;
 
   int64_t keep_results_seconds = 3600;
+
+  std::string spark_master;  // of the cluster that runs tasks' Spark work; empty for this machine
 };
+
+// These are for options whose port and token are those in use.
+std::string UrlOf(const Options& options);
+
+// The environment variables by which a task, or a notebook's kernel, finds the server.
+std::map<std::string, std::string> ClientVariables(const Options& options);
+
+// A folder for clients' external tables. A reset empties it.
+std::string DataFolder(const Options& options);
 
 }  // namespace lakelet::server

@@ -42,6 +42,7 @@ struct State {
     context.names.CreateHome();
     fs::remove_all(context.staging);
     fs::create_directory(context.staging);
+    fs::create_directory(DataFolder(options));
     if (!options.no_auth) masks.Add(options.token);
     for (const auto add : kServices) add(router, context);
   }
@@ -62,10 +63,12 @@ struct State {
 
 // Returns a lock on it, which lasts as long as the descriptor.
 storage::Descriptor ClaimHome(const Options& options) {
+  catalog::Catalog(options.database.home).List({});  // which refuses a newer home, untouched
   const std::string folder = PrivateFolder(options);
   storage::LocalStorage().CreateFolders(folder);
   fs::permissions(folder, fs::perms::owner_all);
   storage::Descriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  if (lock.Number() < 0) throw SystemError(errno, "open", folder);
   if (flock(lock.Number(), LOCK_EX | LOCK_NB) == 0) return lock;
   if (errno != EWOULDBLOCK) throw SystemError(errno, "lock", folder);
   throw Error(ErrorKind::kIo,
@@ -229,15 +232,8 @@ Server::Server(Options options) {
 
 Server::~Server() = default;
 
-std::string Server::Url() const {
-  const std::string& host = impl_->options.host;
-  if (IsOneOf(host, "0.0.0.0 ::")) return fmt::format("http://127.0.0.1:{}", impl_->options.port);
-  const bool is_ipv6 = host.find(':') != std::string::npos;
-  return fmt::format("http://{}:{}", is_ipv6 ? "[" + host + "]" : host, impl_->options.port);
-}
-
-const std::string& Server::Token() const {
-  return impl_->options.token;
+const Options& Server::InUse() const {
+  return impl_->options;
 }
 
 void Server::Tidy() {

@@ -15,8 +15,8 @@ class Server {
   explicit Server(Options options);
   ~Server();
 
-  std::string Url() const;
-  const std::string& Token() const;
+  // With the port and the token filled in.
+  const Options& InUse() const;
 
   // Call about once a second: it ends what has timed out, and frees what has expired.
   void Tidy();

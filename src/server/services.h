@@ -22,6 +22,7 @@ void AddSecrets(Router& router, Context& context);
 void AddTokens(Router& router, Context& context);
 void AddScim(Router& router, Context& context);
 void AddClusters(Router& router, Context& context);
+void AddJobs(Router& router, Context& context);
 void AddPermissions(Router& router, Context& context);
 void AddSavedSql(Router& router, Context& context);
 void AddSettings(Router& router, Context& context);
@@ -29,13 +30,17 @@ void AddSettings(Router& router, Context& context);
 inline constexpr std::array kServices = {
     AddStatements, AddTables,   AddCatalogs,    AddFunctions, AddGrants,   AddQueryHistory,
     AddWarehouses, AddFiles,    AddDbfs,        AddWorkspace, AddSecrets,  AddTokens,
-    AddScim,       AddClusters, AddPermissions, AddSavedSql,  AddSettings,
+    AddScim,       AddClusters, AddPermissions, AddSavedSql,  AddSettings, AddJobs,
 };
 
 // What one service needs of another.
 
 // Throws if there is no such warehouse, and starts it if it is stopped.
 void UseWarehouse(Store& store, const std::string& id);
+
+// Each throws if there is none.
+Json FindQuery(Store& store, const std::string& id);
+Json FindCluster(Store& store, const std::string& id);
 
 // Whether the Token API made it, and it has neither expired nor been revoked.
 bool IsLiveToken(Store& store, const std::string& token);

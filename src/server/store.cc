@@ -1,33 +1,26 @@
 #include "server/store.h"
 
-#include "base/error.h"
+#include <fmt/format.h>
+
+#include "catalog/private_file.h"
 
 namespace lakelet::server {
+namespace {
 
-void PrepareFile(catalog::Sqlite& sqlite, const std::string& path, const char* synchronous,
-                 std::initializer_list<const char*> tables) {
-  constexpr int kFormatVersion = 1;
-  sqlite.Run("PRAGMA locking_mode = EXCLUSIVE");
-  const int version = std::stoi(sqlite.Run("PRAGMA user_version")[0][0]);
-  if (version > kFormatVersion) {
-    throw Error(ErrorKind::kUnsupported,
-                "'{}' has format version {}, and this Lakelet reads up to {}. Use a newer Lakelet, "
-                "or another --home",
-                path, version, kFormatVersion);
-  }
-  sqlite.Run(fmt::format("PRAGMA synchronous = {}", synchronous));
-  sqlite.Run("PRAGMA journal_mode = WAL");
-  if (version != 0) return;
-  sqlite.Transact([&] {
-    for (const char* table : tables) sqlite.Run(table);
-    sqlite.Run(fmt::format("PRAGMA user_version = {}", kFormatVersion));
-  });
+std::vector<Json> Ordered(const std::vector<catalog::Sqlite::Row>& rows) {
+  std::vector<Json> documents;
+  for (const auto& row : rows)
+    documents.emplace_back(Json::parse(row[0]))["_order"] = fmt::format("{:0>19}", row[1]);
+  return documents;
 }
 
+}  // namespace
+
 Store::Store(const std::string& path, bool durable) : sqlite_(path) {
-  PrepareFile(sqlite_, path, durable ? "FULL" : "OFF",
-              {"CREATE TABLE documents (position INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, "
-               "id TEXT, json TEXT, UNIQUE (kind, id))"});
+  catalog::PreparePrivateFile(
+      sqlite_, path, durable ? "FULL" : "OFF",
+      {"CREATE TABLE documents (position INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, "
+       "id TEXT, json TEXT, UNIQUE (kind, id))"});
   sqlite_.Run("PRAGMA secure_delete = ON");  // some are secrets
 }
 
@@ -39,12 +32,17 @@ Json Store::Find(const std::string& kind, const std::string& id) {
 
 std::vector<Json> Store::List(const std::string& kind) {
   const std::scoped_lock lock(mutex_);
-  std::vector<Json> documents;
-  for (const auto& row :
-       sqlite_.Run("SELECT json, position FROM documents WHERE kind = ? ORDER BY 2", {kind})) {
-    documents.emplace_back(Json::parse(row[0]))["_order"] = fmt::format("{:0>19}", row[1]);
-  }
-  return documents;
+  return Ordered(
+      sqlite_.Run("SELECT json, position FROM documents WHERE kind = ? ORDER BY 2", {kind}));
+}
+
+std::vector<Json> Store::Newest(const std::string& kind, int64_t before, size_t most) {
+  const std::scoped_lock lock(mutex_);
+  // The plus keeps SQLite from sorting the whole kind for each page.
+  return Ordered(
+      sqlite_.Run("SELECT json, position FROM documents WHERE +kind = ? AND position < ? ORDER BY "
+                  "2 DESC LIMIT ?",
+                  {kind, std::to_string(before), std::to_string(most)}));
 }
 
 size_t Store::Count(const std::string& kind) {

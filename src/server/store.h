@@ -10,11 +10,6 @@
 
 namespace lakelet::server {
 
-// Readies a file of the server's own, which no other process may open. `tables` are created if it
-// is new. Whatever SQLite's `synchronous` is, a commit survives the end of the process.
-void PrepareFile(catalog::Sqlite& sqlite, const std::string& path, const char* synchronous,
-                 std::initializer_list<const char*> tables);
-
 // JSON documents, by kind and id. Callable from any thread.
 class Store {
  public:
@@ -26,6 +21,9 @@ class Store {
 
   // Oldest first. Each has a member `_order`, which sorts the same way.
   std::vector<Json> List(const std::string& kind);
+
+  // Newest first, of those whose `_order` is below `before`.
+  std::vector<Json> Newest(const std::string& kind, int64_t before, size_t most);
 
   size_t Count(const std::string& kind);
 

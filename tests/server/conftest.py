@@ -5,6 +5,7 @@ import re
 import socket
 
 import pytest
+from job_runs import Jobs
 from running_server import PORTS, RunningServer
 
 
@@ -42,14 +43,5 @@ def w(server):
 
 
 @pytest.fixture
-def start(tmp_path):
-    """Starts servers of the test's own, whose home is `home` in its folder."""
-    servers = []
-
-    def starting(*arguments):
-        servers.append(RunningServer(tmp_path, *arguments))
-        return servers[-1]
-
-    yield starting
-    for each in servers:
-        each.kill()
+def jobs(server):
+    return Jobs(server)

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -33,6 +34,8 @@ class RunningServer:
         self.temp.mkdir(exist_ok=True)
         self.log = folder / "server.log"
         env = os.environ | {"LAKELET_HOME": str(folder / "home"), "TMPDIR": str(self.temp)}
+        env.setdefault("LAKELET_PYTHON", sys.executable)
+        env.setdefault("LAKELET_CACHE", str(ROOT / ".deps/cache"))
         command = [PROGRAM, "serve", "--port", "0", *arguments]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(

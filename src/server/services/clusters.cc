@@ -255,6 +255,10 @@ void AddChoices(Router& router) {
 
 }  // namespace
 
+Json FindCluster(Store& store, const std::string& id) {
+  return Records(store, {.noun = kCluster, .missing_status = 400}).Get(id);
+}
+
 void AddClusters(Router& router, Context& context) {
   const Records clusters(context.store, ClusterKind(context.store));
   const auto id = [](Call& call) { return RequiredText(call.Arguments(), kId); };

@@ -191,6 +191,10 @@ void AddParentRoute(Router& router, const Records& parents, const std::string& p
 
 }  // namespace
 
+Json FindQuery(Store& store, const std::string& id) {
+  return Records(store, {.noun = "query"}).Get(id);
+}
+
 void AddSavedSql(Router& router, Context& context) {
   Store& store = context.store;
   const Records queries(store, KindOf("query", {{"last_modifier_user_name", kUserName}}));

@@ -1,9 +1,11 @@
 // The workspace's folders, notebooks and files. Each is a file in the home folder, as it was sent,
 // and the store tells which are notebooks.
 
+#include "server/services/workspace.h"
+
 #include <map>
 
-#include "server/file_path.h"
+#include "catalog/mounts.h"
 #include "server/limits.h"
 #include "server/notebook.h"
 #include "server/services.h"
@@ -13,12 +15,6 @@ namespace lakelet::server {
 namespace {
 
 constexpr const char* kNotebook = "notebook";
-
-FilePath PathOf(Context& context, std::string_view given) {
-  std::string path = CleanPath(given);
-  if ((path + "/").starts_with("/Workspace/")) path = CleanPath(path.substr(10) + "/");
-  return {path, context.options.database.home + "/workspace", path};
-}
 
 FileStatus StatusOf(const FilePath& path) {
   if (std::optional<FileStatus> status = path.Status()) return std::move(*status);
@@ -81,7 +77,7 @@ void Import(Context& context, const Json& arguments, std::string_view content) {
                 {"format", format}};
   }
   if (!notebook.is_null() && Text(arguments, "format") == "AUTO") path.resize(path.rfind('.'));
-  Upload upload(context.staging, PathOf(context, path));
+  Upload upload(context.staging, WorkspacePath(context, path));
   upload.Write(content);
   Commit(context.store, upload, Flag(arguments, "overwrite"), notebook);
 }
@@ -91,7 +87,7 @@ void Import(Call& call, Context& context) {
     const Json& arguments = call.Arguments();
     return Import(context, arguments, FromBase64(Text(arguments, "content"), "content"));
   }
-  Upload upload(context.staging, PathOf(context, "/upload"));
+  Upload upload(context.staging, WorkspacePath(context, "/upload"));
   std::map<std::string, std::string> fields;
   call.Http().ReadForm(limits::kFileBytes, [&](const std::string& name, std::string_view bytes) {
     if (name == "content") upload.Write(bytes);
@@ -105,14 +101,14 @@ void Import(Call& call, Context& context) {
   if (content.size() <= limits::kNotebookBytes) return Import(context, arguments, content);
   if (!IsOneOf(FormatOf(arguments, "SOURCE"), "AUTO RAW"))
     throw Invalid("A notebook can have at most {} bytes", limits::kNotebookBytes);
-  upload.Retarget(PathOf(context, RequiredText(arguments, "path")));
+  upload.Retarget(WorkspacePath(context, RequiredText(arguments, "path")));
   Commit(context.store, upload, Flag(arguments, "overwrite"), nullptr);
 }
 
 // As deployment tools send files: raw, and a notebook if it looks like one.
 void ImportFile(Call& call, Context& context) {
   const Json arguments = With(call.Query(), {{"path", call.Part()}, {"format", "AUTO"}});
-  Upload upload(context.staging, PathOf(context, call.Part()));
+  Upload upload(context.staging, WorkspacePath(context, call.Part()));
   std::string start;
   call.Http().ReadBody(limits::kFileBytes, [&](std::string_view bytes) {
     upload.Write(bytes);
@@ -123,7 +119,7 @@ void ImportFile(Call& call, Context& context) {
 }
 
 Reply Export(Context& context, const Json& arguments) {
-  const FilePath path = PathOf(context, RequiredText(arguments, "path"));
+  const FilePath path = WorkspacePath(context, RequiredText(arguments, "path"));
   const FileStatus status = StatusOf(path);
   if (status.is_folder)
     throw Invalid("{} is a directory. Export its files one by one", status.path);
@@ -152,7 +148,7 @@ Reply Export(Context& context, const Json& arguments) {
 }
 
 void Delete(Context& context, const Json& arguments) {
-  const FilePath path = PathOf(context, RequiredText(arguments, "path"));
+  const FilePath path = WorkspacePath(context, RequiredText(arguments, "path"));
   context.store.Transact([&] {
     StatusOf(path);
     if (!path.Delete(Flag(arguments, "recursive"))) {
@@ -166,11 +162,44 @@ void Delete(Context& context, const Json& arguments) {
 
 }  // namespace
 
+FilePath WorkspacePath(Context& context, std::string_view given) {
+  std::string path = CleanPath(given);
+  if ((path + "/").starts_with("/Workspace/")) path = CleanPath(path.substr(10) + "/");
+  return {path, context.options.database.home + "/workspace", path};
+}
+
+WorkspaceNotebook ReadNotebook(Context& context, std::string_view path) {
+  const FilePath file = WorkspacePath(context, path);
+  const Json notebook = context.store.Find(kNotebook, file.Shown());
+  if (notebook.is_null()) {
+    throw Missing("There is no notebook at {} in the workspace. Import one as SOURCE or JUPYTER",
+                  file.Shown());
+  }
+  const std::string language = Text(notebook, "language");
+  std::string source = storage::LocalStorage().ReadAll(file.Local());
+  if (Text(notebook, "format") == "JUPYTER") source = JupyterToSource(source, language);
+  return {file.Shown(), language, std::move(source)};
+}
+
+std::string LocalPathOfCode(Context& context, std::string_view path) {
+  storage::Storage& disk = storage::LocalStorage();
+  std::string local(path);
+  if (path.starts_with("file:")) {
+    local.erase(0, 5);
+  } else if (path.starts_with("dbfs:") || path.starts_with("/Volumes/")) {
+    local = catalog::LocalPath(context.names, path);
+  } else if (path.starts_with('/') && disk.Examine(WorkspacePath(context, path).Local())) {
+    local = WorkspacePath(context, path).Local();
+  }
+  if (local.starts_with('/') && disk.Examine(local)) return local;
+  throw Missing("The file {} does not exist. Upload it to the workspace, a volume or DBFS", path);
+}
+
 void AddWorkspace(Router& router, Context& context) {
   for (const std::string& folder : {std::string("/Shared"), fmt::format("/Users/{}", kUserName)})
     storage::LocalStorage().CreateFolders(context.options.database.home + "/workspace" + folder);
   const auto path_of = [&context](Call& call) {
-    return PathOf(context, RequiredText(call.Arguments(), "path"));
+    return WorkspacePath(context, RequiredText(call.Arguments(), "path"));
   };
   router.AddAction("POST /workspace/import", [&](Call& call) { Import(call, context); });
   router.Add("GET /workspace/export",

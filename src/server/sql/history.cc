@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/uuid.h"
+#include "catalog/private_file.h"
 #include "delta/text.h"
-#include "server/store.h"
 #include "server/text.h"
 #include "storage/storage.h"
 
@@ -54,13 +54,14 @@ History::History(const std::string& folder, bool durable, int64_t keep_results_m
     : results_(folder + "/results"),
       keep_results_ms_(keep_results_ms),
       sqlite_(folder + "/statements.sqlite") {
-  PrepareFile(sqlite_, folder + "/statements.sqlite", durable ? "NORMAL" : "OFF",
-              {"CREATE TABLE statements (key INTEGER PRIMARY KEY, id, state, warehouse_id, "
-               "session_id, start_ms INTEGER, end_ms INTEGER, rows INTEGER, text, tags, error, "
-               "linked, manifest, data)",
-               "CREATE INDEX unfinished ON statements (end_ms) WHERE end_ms = 0",
-               "CREATE TABLE links (secret PRIMARY KEY, id, chunk, expires_ms INTEGER) "
-               "WITHOUT ROWID"});
+  catalog::PreparePrivateFile(
+      sqlite_, folder + "/statements.sqlite", durable ? "NORMAL" : "OFF",
+      {"CREATE TABLE statements (key INTEGER PRIMARY KEY, id, state, warehouse_id, "
+       "session_id, start_ms INTEGER, end_ms INTEGER, rows INTEGER, text, tags, error, "
+       "linked, manifest, data)",
+       "CREATE INDEX unfinished ON statements (end_ms) WHERE end_ms = 0",
+       "CREATE TABLE links (secret PRIMARY KEY, id, chunk, expires_ms INTEGER) "
+       "WITHOUT ROWID"});
   sqlite_.Run(
       "UPDATE statements SET state = 'FAILED', end_ms = ?, error = 'The server stopped while the "
       "statement ran. If it changed a table, DESCRIBE HISTORY tells whether it committed' "

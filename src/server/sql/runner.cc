@@ -80,14 +80,14 @@ Runner::~Runner() {
   threads_.Wait();
 }
 
-std::shared_ptr<Runner::Session> Runner::NewSession() const {
+std::shared_ptr<Runner::Session> Runner::NewSession(engine::Dialect dialect) const {
   return std::make_shared<Session>(
-      Session{.engine = engine::Session(database_, {.dialect = dialect_}), .used_ms = NowMs()});
+      Session{.engine = engine::Session(database_, {.dialect = dialect}), .used_ms = NowMs()});
 }
 
 std::shared_ptr<Runner::Session> Runner::SpareSession() const noexcept {
   try {
-    return NewSession();
+    return NewSession(dialect_);
   } catch (const std::exception&) {
     return nullptr;  // the next statement tries again, and is told why
   }
@@ -158,7 +158,7 @@ void Runner::Serve() {
     lock.unlock();
 
     try {
-      if (!work->session && !spare) spare = NewSession();
+      if (!work->session && !spare) spare = NewSession(dialect_);
       Execute(*work, work->session ? *work->session : *spare, statement);
       statement.state = "SUCCEEDED";
     } catch (const std::exception& error) {
@@ -263,11 +263,12 @@ void Runner::Cancel(const std::string& id) {
   Cancel([&](const Work& work) { return work.statement.id == id; });
 }
 
-Statement Runner::Find(const std::string& id) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (const auto found = unfinished_.find(id); found != unfinished_.end())
-      return found->second->statement;
+Statement Runner::Await(const std::string& id, std::chrono::milliseconds patience) {
+  if (std::unique_lock lock(mutex_); unfinished_.contains(id)) {
+    const std::shared_ptr<Work> work = unfinished_.at(id);
+    if (patience != 0ms)
+      work->over.wait_for(lock, patience, [&] { return work->statement.end_ms != 0; });
+    return work->statement;
   }
   if (std::optional<Statement> statement = history_.Find(id)) return std::move(*statement);
   throw ApiError(404, "NOT_FOUND", "Statement {} does not exist", id);
@@ -279,14 +280,15 @@ void Runner::Record() {
 }
 
 std::string Runner::OpenSession(const std::string& catalog, const std::string& schema,
-                                const Json& settings) {
-  const std::shared_ptr<Session> session = NewSession();
-  UseNamespace(session->engine, dialect_, catalog, schema);
+                                const Json& settings, std::optional<engine::Dialect> chosen) {
+  const engine::Dialect dialect = chosen.value_or(dialect_);
+  const std::shared_ptr<Session> session = NewSession(dialect);
+  UseNamespace(session->engine, dialect, catalog, schema);
   for (const auto& setting : settings.items()) {
     const std::string& key = setting.key();
     const std::string name = Upper(key);
     if (name == "TIMEZONE") {
-      const auto quote = dialect_ == engine::Dialect::kDuckDb ? engine::QuoteText : SqlText;
+      const auto quote = dialect == engine::Dialect::kDuckDb ? engine::QuoteText : SqlText;
       session->engine.Execute("SET TIME ZONE " + quote(Text(settings, key)));
     } else if (name == "STATEMENT_TIMEOUT") {
       session->timeout_ms =

@@ -6,14 +6,15 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/threads.h"
 #include "engine/session.h"
 #include "server/masks.h"
 #include "server/sql/chunks.h"
 #include "server/sql/history.h"
-#include "server/threads.h"
 
 namespace lakelet::server {
 
@@ -49,14 +50,16 @@ class Runner {
   // Returns when the work has stopped, or after a few seconds. One that is over stays as it is.
   void Cancel(const std::string& id);
 
-  Statement Find(const std::string& id);
+  // Returns the statement when it is over, or as it is after `patience`.
+  Statement Await(const std::string& id, std::chrono::milliseconds patience);
+  Statement Find(const std::string& id) { return Await(id, {}); }
 
   // Brings the history up to date with the statements that are not over.
   void Record();
 
-  // `settings` are the API's session_confs.
+  // `settings` are the API's session_confs. `chosen` takes the place of the server's dialect.
   std::string OpenSession(const std::string& catalog, const std::string& schema,
-                          const Json& settings);
+                          const Json& settings, std::optional<engine::Dialect> chosen = {});
   void CloseSession(const std::string& id);
 
   // Ends statements that are past their session's timeout, and sessions that are long idle.
@@ -69,7 +72,7 @@ class Runner {
   struct Session;
   struct Work;
 
-  std::shared_ptr<Session> NewSession() const;
+  std::shared_ptr<Session> NewSession(engine::Dialect dialect) const;
   std::shared_ptr<Session> SpareSession() const noexcept;
   void Serve();
   void Execute(Work& work, Session& session, Statement& statement);

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <thread>
 
-namespace lakelet::server {
+namespace lakelet {
 
 // Threads that come and go, and that nobody joins one by one. Callable from any thread.
 class Threads {
@@ -46,4 +46,4 @@ class Threads {
   size_t running_ = 0;
 };
 
-}  // namespace lakelet::server
+}  // namespace lakelet
