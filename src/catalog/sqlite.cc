@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
 #include <system_error>
 
 #include "base/error.h"
@@ -23,7 +24,10 @@ void Sqlite::Check(int status) const {
   std::string reason = sqlite3_errmsg(connection_.get());
   if (status == SQLITE_IOERR || status == SQLITE_CANTOPEN) {
     if (const int number = sqlite3_system_errno(connection_.get()); number != 0) {
-      reason = std::generic_category().message(number);
+      // Having failed to create a file, SQLite tries to read it, and keeps only that error.
+      reason = number == ENOENT
+                   ? "no file can be created there, as when the disk is full or read-only"
+                   : std::generic_category().message(number);
     }
   }
   // A transaction commits by deleting its journal, and only then syncs the folder.

@@ -1,7 +1,8 @@
-"""Real processes that are killed at random moments, and that race each other and delta-rs."""
+"""Real processes that are killed at random moments, and that race each other and other engines."""
 
 import contextlib
 import itertools
+import json
 import random
 import re
 import threading
@@ -13,6 +14,7 @@ import deltalake
 import pyarrow
 import requests
 from delta_tables import NO_CHECK, commits
+from job_runs import Jobs, result
 from running_server import RunningServer, until
 
 T = "delta.`t`"
@@ -141,25 +143,43 @@ def test_a_killed_server_loses_nothing_that_it_acknowledged(lakelet, stress):
     print(f"{len(client.acknowledged)} writes acknowledged")
 
 
+# With no retention, a vacuum can delete a file that Spark is reading.
+SPARK_WRITER = """
+    import itertools, json, pathlib, random, re, sys
+
+    table, stop, accounts = f"delta.`{sys.argv[1]}`", pathlib.Path(sys.argv[2]), int(sys.argv[3])
+    dice, done = random.Random(9), {"appended": [], "moves": [], "losses": []}
+    for n in itertools.count(10**9):
+        spark.sql(f"INSERT INTO {table} VALUES ({n}, 0, 1)")
+        done["appended"].append(n)
+        if stop.exists():
+            break
+        a, b = dice.sample(range(accounts), 2)
+        change = f"money = money + if(id = {a}, -1, 1)"
+        try:
+            spark.sql(f"UPDATE {table} SET {change} WHERE p = 0 AND id IN ({a}, {b})")
+            done["moves"].append([a, b])
+        except Exception as error:
+            reason = re.search("DELTA_CONCURRENT_[A-Z_]+|FILE_NOT_EXIST", str(error))
+            if not reason:
+                raise
+            done["losses"].append(reason[0])
+    stop.write_text(json.dumps(done))
+"""
+
+
 class Race:
     """Each writer moves money between accounts, and appends rows that hold none."""
 
     def __init__(self, lakelet):
         self.lakelet = lakelet
         self.over = threading.Event()
-        self.appended, self.balances, self.failures = [], Counter(), Counter()
+        self.appended, self.balances = [], Counter()
         self.lock = threading.Lock()
 
     def run(self, statements):
-        """Returns how many were done before the first that failed, which must say why by class."""
-        with self.lakelet.start("sql", script(statements), "--format", "csv") as process:
-            stdout, stderr = (each.decode() for each in process.communicate(timeout=600))
-        if process.returncode != 0:
-            reason = re.search(r"DELTA_CONCURRENT_\w+", stderr)
-            assert reason, stderr
-            with self.lock:
-                self.failures[reason[0]] += 1
-        return stdout.count("done\n")
+        """None may starve."""
+        self.lakelet.run("sql", script(statements), timeout=1200)
 
     def write(self, writer, count):
         dice = random.Random(writer)
@@ -172,8 +192,9 @@ class Race:
             else f"INSERT INTO {T} VALUES ({n}, 0, 1)"
             for n, move in zip(ids, moves, strict=True)
         ]
-        while statements:
-            del statements[: self.run(statements[: max(BATCH, count // 20)])]
+        size = max(BATCH, count // 20)
+        for first in range(0, count, size):
+            self.run(statements[first : first + size])
         with self.lock:
             self.appended += [n for n, move in zip(ids, moves, strict=True) if not move]
             self.balances.subtract(move[0] for move in moves if move)
@@ -188,6 +209,31 @@ class Race:
                 continue
             with self.lock:
                 self.appended.append(n)
+
+    @contextlib.contextmanager
+    def beside_spark(self):
+        """A job's Spark makes the same writes, from before the others begin until they end."""
+        stop, table = self.lakelet.folder / "stop", self.lakelet.folder / "t"
+        with RunningServer(self.lakelet.folder) as server:
+            jobs = Jobs(server, patience=900)
+            task = jobs.python("race", SPARK_WRITER, str(table), str(stop), str(ACCOUNTS))
+            run_id = jobs.submit(task)
+            while len(commits(table)) == 1 and not jobs.look(run_id)["end_time"]:
+                time.sleep(0.5)
+            try:
+                yield
+            finally:
+                stop.touch()
+            run = jobs.wait(run_id)
+            logs = jobs.output(run)["logs"]
+            assert result(run) == "SUCCESS", logs[-6000:]
+        done = json.loads(stop.read_text())
+        self.appended += done["appended"]
+        self.balances.subtract(move[0] for move in done["moves"])
+        self.balances.update(move[1] for move in done["moves"])
+        assert len(done["appended"]) > 1
+        print(f"Spark: {len(done['appended'])} appends, {len(done['moves'])} transfers")
+        print(f"Spark's losses: {Counter(done['losses'])}")
 
     def keep_up(self):
         while not self.over.wait(0.2):
@@ -207,12 +253,15 @@ class Race:
         return snapshots
 
 
-def test_eight_writers_with_upkeep_readers_and_delta_rs(lakelet, stress):
+def test_eight_writers_with_upkeep_readers_and_other_engines(lakelet, stress):
     accounts = f"SELECT id, 100::BIGINT AS money, 0::BIGINT AS p FROM range({ACCOUNTS}) r(id)"
     lakelet.run("sql", f"CREATE TABLE {T} PARTITIONED BY (p) AS {accounts}")
     count = 1250 if stress else 15
     race = Race(lakelet)
-    with ThreadPoolExecutor(11) as pool:
+    with (
+        race.beside_spark() if stress else contextlib.nullcontext(),
+        ThreadPoolExecutor(11) as pool,
+    ):
         upkeep, reader = pool.submit(race.keep_up), pool.submit(race.read)
         writers = [pool.submit(race.write, writer, count) for writer in range(8)]
         writers.append(pool.submit(race.write_with_delta_rs, count // 5))
@@ -223,7 +272,6 @@ def test_eight_writers_with_upkeep_readers_and_delta_rs(lakelet, stress):
             race.over.set()
         upkeep.result()
         print(f"{len(commits(lakelet.folder / 't'))} commits, {reader.result()} snapshots read")
-    print(f"Statements that gave up: {dict(race.failures)}")
     assert ids_in(lakelet) == Counter([*range(ACCOUNTS), *race.appended])
     balances = lakelet.rows(f"SELECT id, money FROM {T} WHERE p = 0 ORDER BY id")
     assert balances == [(n, 100 + race.balances[n]) for n in range(ACCOUNTS)]
