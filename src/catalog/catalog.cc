@@ -133,14 +133,21 @@ Sqlite* Catalog::Open(bool create) {
   const auto version = [&] { return std::stoi(sqlite->Run("PRAGMA user_version")[0][0]); };
   if (version() == 0) {
     if (!create) return nullptr;
-    sqlite->Transact([&] {
+    const auto create_tables = [&] {
       if (version() != 0) return;
       for (const char* statement : kTables) sqlite->Run(statement);
       Insert(*sqlite,
              {.name = BuiltIn(1).name, .id = UuidText(RandomUuid()), .created_ms = NowMs()});
       sqlite->Run(fmt::format("PRAGMA user_version = {}", kHomeFormat));
       created_ = true;
-    });
+    };
+    try {
+      sqlite->Transact(create_tables);
+    } catch (const Error&) {
+      // If only the last sync failed, the error would say that the user's change was committed.
+      // That change syncs the same folder.
+      if (version() == 0) throw;
+    }
   }
   RefuseNewerFormat(path, version());
   sqlite_ = std::move(sqlite);
