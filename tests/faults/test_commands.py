@@ -243,7 +243,7 @@ def test_a_server_that_cannot_start_says_why(lakelet):
     assert "File too large" in refusal(fill)
     for count in range(4, 12):
         said = refusal(limit_descriptors(count))
-        assert not said or "Too many open files" in said or "Cannot lock" in said, count
+        assert not said or "Too many open files" in said, count
     assert not refusal(None)
 
 

@@ -174,7 +174,7 @@ class Race:
     def __init__(self, lakelet):
         self.lakelet = lakelet
         self.over = threading.Event()
-        self.appended, self.balances = [], Counter()
+        self.appended, self.balances, self.in_doubt = [], Counter(), set()
         self.lock = threading.Lock()
 
     def run(self, statements):
@@ -206,6 +206,11 @@ class Race:
             try:
                 deltalake.write_deltalake(self.lakelet.folder / "t", rows, mode="append")
             except deltalake.exceptions.CommitFailedError:
+                continue
+            except deltalake.exceptions.DeltaError as error:
+                # Its listing of the log can miss a commit that is being added, and see the next.
+                assert re.search("Invalid table version|contiguous", str(error)), error
+                self.in_doubt.add(n)
                 continue
             with self.lock:
                 self.appended.append(n)
@@ -272,7 +277,8 @@ def test_eight_writers_with_upkeep_readers_and_other_engines(lakelet, stress):
             race.over.set()
         upkeep.result()
         print(f"{len(commits(lakelet.folder / 't'))} commits, {reader.result()} snapshots read")
-    assert ids_in(lakelet) == Counter([*range(ACCOUNTS), *race.appended])
+    found = ids_in(lakelet)
+    assert found == Counter([*range(ACCOUNTS), *race.appended, *(race.in_doubt & set(found))])
     balances = lakelet.rows(f"SELECT id, money FROM {T} WHERE p = 0 ORDER BY id")
     assert balances == [(n, 100 + race.balances[n]) for n in range(ACCOUNTS)]
     lakelet.run("doctor", "t")
