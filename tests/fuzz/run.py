@@ -6,6 +6,7 @@ and goes on from the inputs that earlier explorations kept.
 
 import argparse
 import random
+import resource
 import runpy
 import subprocess
 import sys
@@ -32,6 +33,11 @@ def main() -> None:
     parser.add_argument("--seed", type=int)
     arguments = parser.parse_args()
     sys.path.append(str(HERE.parent / "support"))
+
+    # The sanitizers make each frame several times larger.
+    resource.setrlimit(
+        resource.RLIMIT_STACK, (32 << 20, resource.getrlimit(resource.RLIMIT_STACK)[1])
+    )
 
     seed, seconds = 1, 600
     if arguments.minutes:
