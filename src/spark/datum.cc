@@ -1,5 +1,9 @@
 #include "spark/datum.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -16,6 +20,17 @@ Int128 Rank(const Datum& number) {
   if (number.Kind() == Form::kWhole) return number.Whole();
   if (std::isnan(number.Real())) return INT64_MAX;
   return number.Long() < 0 ? -(number.Long() & INT64_MAX) : number.Long();
+}
+
+// AddressSanitizer sees no overrun inside an arena, unless a gap is marked.
+void* Allocate(std::pmr::memory_resource& memory, size_t bytes, size_t alignment) {
+#ifdef __SANITIZE_ADDRESS__
+  constexpr size_t kGap = 64;
+  auto* start = static_cast<char*>(memory.allocate(bytes + kGap, alignof(Datum)));
+  ASAN_POISON_MEMORY_REGION(start + bytes, kGap);
+  return start;
+#endif
+  return memory.allocate(bytes + 1, alignment);
 }
 
 }  // namespace
@@ -67,13 +82,13 @@ const Zone& Context::ZoneNamed(std::string_view name) const {
 }
 
 Datum Context::Keep(std::string_view text) {
-  auto* bytes = static_cast<char*>(memory_.allocate(text.size() + 1, 1));
+  auto* bytes = static_cast<char*>(Allocate(memory_, text.size(), 1));
   std::ranges::copy(text, bytes);
   return std::string_view(bytes, text.size());
 }
 
 std::span<Datum> Context::NewItems(size_t count) {
-  auto* items = static_cast<Datum*>(memory_.allocate((count * sizeof(Datum)) + 1, alignof(Datum)));
+  auto* items = static_cast<Datum*>(Allocate(memory_, count * sizeof(Datum), alignof(Datum)));
   std::uninitialized_default_construct_n(items, count);
   return {items, count};
 }

@@ -238,6 +238,17 @@ def databricks_brackets(depth):
     return sql("SELECT " + "abs(" * depth + "1" + ")" * depth, "databricks")
 
 
+@limit(195, 100_000, message="more than 200 deep")
+def databricks_position(depth):
+    return sql("SELECT " + "position(" * depth + "'1'" + " IN '1')" * depth, "databricks")
+
+
+@limit(1, 100_000, message="more than 200 deep")
+def databricks_frames(depth):
+    frames = "count(1) OVER (ORDER BY 1 ROWS " * depth + "1" + " PRECEDING)" * depth
+    return sql(f"SELECT {frames}", "databricks")
+
+
 @limit(195, 201, message="more than 200 deep")
 def databricks_types(depth):
     return sql(f"SELECT CAST(NULL AS {'ARRAY<' * depth}INT{'>' * depth}) IS NULL", "databricks")

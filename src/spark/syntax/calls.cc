@@ -36,7 +36,12 @@ Node Parser::Call(std::string name, size_t position) {
   const bool distinct =
       Peek(1).key != ")" && Peek(1).key != "," && TakeOneOf("distinct all") == "distinct";
   Nodes arguments;
-  if (!At(")")) arguments = List([&] { return name == "position" ? Binary(0) : Argument(); });
+  const auto argument = [&] {
+    if (name != "position") return Argument();
+    const Nesting nesting(*this);
+    return Binary(0);
+  };
+  if (!At(")")) arguments = List(argument);
   for (const auto& [names, function, keywords] : kKeywordCalls) {
     if (!HasWord(names, name)) continue;
     for (const std::string_view keyword : Split(keywords, " ")) {
@@ -165,6 +170,7 @@ Node Parser::Window() {
 }
 
 Node Parser::Bound() {
+  const Nesting nesting(*this);
   if (Take("current row")) return Node(Kind::kBound, "CURRENT ROW");
   Nodes distance = Take("unbounded") ? Nodes() : NodesOf(Binary(0));
   const std::string side = Upper(TakeOneOf("preceding following"));

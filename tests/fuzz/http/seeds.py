@@ -138,6 +138,20 @@ POST ip-access-lists {{"label":"l","list_type":"ALLOW","ip_addresses":["a"]}}
 POST global-init-scripts {{"name":"n","script":"YWJj"}}
 POST notification-destinations {{"config":{{"email":{{}}}}}}
 
+POST jobs/create {{"name":"j","max_concurrent_runs":2,"parameters":[{{"name":"p","default":"1"}}],\
+"tasks":[{{"task_key":"a","notebook_task":{{"notebook_path":"/n"}},"max_retries":1}},\
+{{"task_key":"b","depends_on":[{{"task_key":"a"}}],"run_if":"ALL_DONE",\
+"condition_task":{{"op":"EQUAL_TO","left":"1","right":"2"}}}}]}}
+POST jobs/update {{"job_id":$ID,"new_settings":{{"tags":{{}}}},"fields_to_remove":["tasks/b"]}}
+GET jobs/list?expand_tasks=true&limit=1&offset=0&name=j
+POST jobs/delete {{"job_id":$ID}}
+
+POST jobs/create {{"name":"k"}}
+POST jobs/reset {{"job_id":$ID,"new_settings":{{"timeout_seconds":5,"tasks":[{{"task_key":"e",\
+"for_each_task":{{"inputs":"[1]","task":{{"task_key":"i","run_job_task":{{"job_id":1}}}}}}}}]}}}}
+GET jobs/runs/list?job_id=$ID&active_only=true&start_time_from=1
+POST jobs/delete {{"job_id":$ID}}
+
 PATCH workspace-conf {{"a":"b"}}
 GET workspace-conf?keys=a,b
 PATCH settings/types/t/names/default {{"setting":{{"a":1e3}}}}

@@ -12,12 +12,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <ranges>
 #include <thread>
 
 #include "../require.h"
+#include "delta/paths.h"
 #include "engine/session.h"
 #include "server/server.h"
 #include "storage/descriptor.h"
@@ -75,9 +77,8 @@ class ConfinedServer {
 
   // Sends the bytes on a connection of their own, and returns all that comes back.
   std::string Exchange(const std::string& bytes) const {
-    const std::string url = server_->Url();
     const sockaddr_in address{.sin_family = AF_INET,
-                              .sin_port = htons(std::stoi(url.substr(url.rfind(':') + 1))),
+                              .sin_port = htons(server_->InUse().port),
                               .sin_addr = {htonl(INADDR_LOOPBACK)}};
     const storage::Descriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const int number = connection.Number();
@@ -131,6 +132,13 @@ std::optional<std::string> IdIn(const std::string& reply) {
   return std::nullopt;
 }
 
+// These calls would start a job's tasks.
+bool MayRunTasks(const std::string& request) {
+  const std::string decoded = delta::DecodeUri(request);
+  return std::ranges::any_of(std::array{"run-now", "submit", "repair", "/tasks/"},
+                             [&](const char* word) { return decoded.find(word) != decoded.npos; });
+}
+
 void Run(std::string_view input) {
   static const ConfinedServer server;
   static int inputs = 0;
@@ -140,7 +148,9 @@ void Run(std::string_view input) {
   }
   std::string id;
   for (const auto piece : std::views::split(input, '\f') | std::views::take(6)) {
-    const std::string reply = server.Exchange(Completed({piece.begin(), piece.end()}, id));
+    const std::string request = Completed({piece.begin(), piece.end()}, id);
+    if (MayRunTasks(request)) continue;
+    const std::string reply = server.Exchange(request);
     const bool was_confined = reply.find("Permission denied") != std::string::npos;
     Require(!reply.starts_with("HTTP/1.1 500") || was_confined, "no failure, but " + reply);
     id = IdIn(reply).value_or(id);
