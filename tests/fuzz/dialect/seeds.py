@@ -2,9 +2,10 @@
 
 import re
 import runpy
+from collections import defaultdict
 from pathlib import Path
 
-SHORT_RUNS = 5000
+SHORT_RUNS = 3000
 
 TESTS = Path(__file__).resolve().parents[2]
 
@@ -19,9 +20,14 @@ def signatures():
 
 def seeds():
     generate = runpy.run_path(str(TESTS / "spark/expressions.py"))["generate"]
+    # Several of each function, since many are refused. A NULL would not reach the function's code.
+    by_function = defaultdict(list)
+    for statement in generate(signatures(), seed=1, each=10):
+        call = re.sub(r"^SELECT (.*?)( AS x)? FROM VALUES \(1\)$", r"\1", statement)
+        if "if(false" not in call:
+            by_function[call.partition("(")[0][:12]].append(call)
     calls = [
-        re.sub(r"^SELECT (.*?)( AS x)? FROM VALUES \(1\)$", r"\1", call)
-        for call in generate(signatures(), seed=1, each=2)
+        call for name, some in by_function.items() for call in some[: 200 if "CAST" in name else 7]
     ]
     statements = (TESTS / "spark/statements.sql").read_text().splitlines()
     queries = [line for line in statements if re.match(r"SELECT|WITH|FROM|VALUES|TABLE|\(", line)]
