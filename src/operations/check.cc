@@ -1,6 +1,7 @@
 #include "operations/check.h"
 
 #include <array>
+#include <map>
 
 #include "base/error.h"
 #include "contract/footer_evidence.h"
@@ -47,6 +48,7 @@ class Checker {
     for (const Finding& finding : plan.findings) Record(finding);
 
     std::vector<Question> questions;
+    std::map<std::vector<size_t>, std::string> relations;  // by their row groups
     std::vector<contract::FooterEvidence> evidence = WeighFooter(plan.measures, footer);
     for (size_t index = 0; index < evidence.size(); ++index) {
       const Measure& measure = plan.measures[index];
@@ -54,9 +56,9 @@ class Checker {
       if (options_.footer_only || measure.rule.threshold.Accepts(tally.count, footer.rows)) {
         Record(Judge(measure, tally, footer.rows, Evidence::kFooter));
       } else {
-        questions.push_back({.measure = &measure,
-                             .from = ParquetRows(footer, in_doubt),
-                             .counted_elsewhere = certain});
+        std::string& from = relations[in_doubt];
+        if (from.empty()) from = ParquetRows(footer, in_doubt);
+        questions.push_back({.measure = &measure, .from = from, .counted_elsewhere = certain});
       }
     }
     Ask(questions, {.rows = footer.rows});

@@ -94,7 +94,11 @@ Answers Scan(engine::Session& session, std::span<const Question> questions,
   const bool is_text = !source.rows;
   Answers answers{.rows = source.rows.value_or(0),
                   .findings = std::vector<Finding>(questions.size())};
-  std::vector<MeasureSql> sql(questions.size());
+  // Each names all the file's columns, so it is not kept.
+  const auto sql_of = [&](const Question& question) {
+    return ToSql(*question.measure, std::string(question.from), is_text);
+  };
+  std::vector<std::string> counts(questions.size());
   std::map<std::string, std::vector<size_t>> by_relation;
   if (is_text) by_relation.try_emplace(source.text_rows);
   for (size_t index = 0; index < questions.size(); ++index) {
@@ -102,8 +106,9 @@ Answers Scan(engine::Session& session, std::span<const Question> questions,
     if (std::optional<std::string> fault = PatternFault(session, measure)) {
       answers.findings[index] = NotChecked(measure, std::move(*fault));
     } else {
-      sql[index] = ToSql(measure, questions[index].from, is_text);
-      by_relation[sql[index].from].push_back(index);
+      MeasureSql sql = sql_of(questions[index]);
+      counts[index] = std::move(sql.count);
+      by_relation[sql.from].push_back(index);
     }
   }
 
@@ -118,7 +123,7 @@ Answers Scan(engine::Session& session, std::span<const Question> questions,
 
   for (const auto& [from, indexes] : queries) {
     std::string query = "SELECT count(*)";
-    for (const size_t index : indexes) query += ", " + sql[index].count;
+    for (const size_t index : indexes) query += ", " + counts[index];
     const engine::Result::TextRow row =
         session.Execute(query.append(" FROM ").append(from)).ReadAll().at(0);
     if (is_text) answers.rows = std::stoll(row[0].value_or("0"));
@@ -129,7 +134,7 @@ Answers Scan(engine::Session& session, std::span<const Question> questions,
       contract::Tally tally{.count = {found, found}};
       tally.count += {questions[index].counted_elsewhere, questions[index].counted_elsewhere};
       if (found > 0 && measure.rule.threshold.Accepts(tally.count, answers.rows) == false) {
-        tally.example = FindExample(session, sql[index]);
+        tally.example = FindExample(session, sql_of(questions[index]));
       }
       answers.findings[index] = Judge(measure, tally, answers.rows, contract::Evidence::kData);
     }

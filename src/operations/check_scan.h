@@ -22,7 +22,7 @@ std::string CsvRows(const std::string& path, const CsvOptions& options,
 
 struct Question {
   const contract::Measure* measure = nullptr;
-  std::string from;               // the rows in doubt
+  std::string_view from;          // the rows in doubt
   int64_t counted_elsewhere = 0;  // among the other rows
 };
 
