@@ -96,6 +96,10 @@ void Scheduler::Launch(Place step) {
 
 void Scheduler::Iterate(Place step) {
   const Json inputs = InputsOf(step->attempt.resolved);
+  if (inputs.size() * step->task->each->settings.dump().size() > limits::kIterationsBytes) {
+    throw Error(ErrorKind::kLimit, "The settings of all iterations can take at most {} bytes",
+                limits::kIterationsBytes);
+  }
   // A repair does not repeat an iteration that succeeded.
   std::map<size_t, Attempt> done;
   for (Attempt& earlier : ledger_.LatestAttemptsOf(step->repaired_child_id)) {

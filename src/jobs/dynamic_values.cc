@@ -182,7 +182,8 @@ class Filler {
       filled += text.substr(0, value ? start : end + 2);
       filled += value.value_or("");
       text.remove_prefix(end + 2);
-      if (value && (bytes_ += value->size()) > limits::kResolvedBytes) {
+      bytes_ += value ? value->size() : 0;
+      if (bytes_ > limits::kResolvedBytes) {
         throw Error(ErrorKind::kLimit, "The references of a task can give at most {} bytes",
                     limits::kResolvedBytes);
       }

@@ -64,8 +64,8 @@ const char* Bit(bool value) {
 Ledger::Ledger(const std::string& path, bool durable) : sqlite_(path) {
   catalog::PreparePrivateFile(
       sqlite_, path, durable ? "FULL" : "OFF",
-      {"CREATE TABLE runs (id INTEGER PRIMARY KEY, job_id INTEGER, type, created_ms INTEGER, "
-       "active INTEGER, json)",
+      {("CREATE TABLE runs (id INTEGER PRIMARY KEY, job_id INTEGER, type, created_ms INTEGER, "
+        "active INTEGER, json)"),
        "CREATE INDEX runs_of_job ON runs (job_id)",
        "CREATE INDEX active_runs ON runs (id) WHERE active = 1",
        "CREATE TABLE attempts (id INTEGER PRIMARY KEY, run_id INTEGER, slot, json)",

@@ -5,8 +5,10 @@
 // docs/jobs.md states each.
 namespace lakelet::jobs::limits {
 
-inline constexpr size_t kTasksInJob = 1000;
+inline constexpr size_t kTasksInJob = 1000;  // and items in each of its other lists
+inline constexpr size_t kParameterBytes = size_t{256} << 10;
 inline constexpr size_t kIterations = 10'000;
+inline constexpr size_t kIterationsBytes = size_t{256} << 20;  // each has a copy of the settings
 inline constexpr size_t kUnfinishedRuns = 2000;
 inline constexpr size_t kNestedRuns = 16;
 

@@ -60,6 +60,20 @@ def test_a_bad_graph_is_refused(jobs, tasks, message):
     assert jobs.get("list") == jobs.get("runs/list") == {"has_more": False}
 
 
+def test_a_request_that_would_multiply_is_refused(jobs):
+    task = jobs.task("a", **CONDITION)
+    job = jobs.create(task)
+    large = {"job_id": job, "job_parameters": {"a": "x" * 300_000}}
+    assert "at most 262144 bytes" in jobs.post("run-now", 400, **large)["message"]
+    many = {"job_clusters": [{"job_cluster_key": str(n)} for n in range(100_000)]}
+    assert (
+        "at most 1000 job_clusters"
+        in jobs.post("update", 400, job_id=job, new_settings=many)["message"]
+    )
+    each = {"inputs": str([0] * 10_000), "task": task | {"description": "x" * 30_000}}
+    assert "all iterations" in jobs.fail(jobs.task("all", for_each_task=each))["error"]
+
+
 def test_a_task_that_cannot_run_fails_with_the_reason(jobs):
     reasons = {
         "cannot run a pipeline_task": {"pipeline_task": {"pipeline_id": "p"}},

@@ -25,7 +25,8 @@ class Reader {
     const WorkspaceNotebook notebook = ReadNotebook(context_, path);
     if (std::ranges::find(open_, notebook.path) != open_.end())
       throw Invalid("The notebook {} would %run itself, in a cycle", notebook.path);
-    if ((bytes_ += notebook.source.size()) > kBytes || open_.size() >= 100)
+    bytes_ += notebook.source.size();
+    if (bytes_ > kBytes || open_.size() >= 100)
       throw Invalid("With what it runs, a notebook can have {} bytes, 100 deep", kBytes);
     open_.push_back(notebook.path);
     size_t number = 0;

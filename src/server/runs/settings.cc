@@ -35,6 +35,13 @@ int64_t TimeoutMs(const Json& object) {
   return Between(object, "timeout_seconds", 0, INT32_MAX, 0) * 1000;
 }
 
+void RefuseLongLists(const Json& object) {
+  for (const auto& [name, value] : object.items()) {
+    if (value.is_structured() && value.size() > jobs::limits::kTasksInJob)
+      throw Invalid("A job can have at most {} {}", jobs::limits::kTasksInJob, name);
+  }
+}
+
 // A map or a list whose values are all text, as numbers and booleans then are.
 Json AsTexts(Json values) {
   for (Json& value : values) value = Text({{"parameter", value}}, "parameter");
@@ -143,8 +150,6 @@ jobs::Graph GraphOf(const Json& settings) {
   for (const auto& [name, value] : settings.items()) {
     if (name.ends_with("_task")) throw Invalid("The field {} does not belong in a job", name);
   }
-  if (Items(settings, "tasks").size() > jobs::limits::kTasksInJob)
-    throw Invalid("A job can have at most {} tasks", jobs::limits::kTasksInJob);
   std::vector<jobs::Task> tasks;
   for (const Json& task : Items(settings, "tasks")) tasks.push_back(TaskOf(task, settings));
   return jobs::Graph(std::move(tasks));
@@ -196,6 +201,8 @@ Json CompleteSettings(Json settings) {
 }
 
 Json UpdatedSettings(Json settings, const Json& request) {
+  RefuseLongLists(request);
+  RefuseLongLists(Members(request, "new_settings"));
   const auto key_of = [](const std::string& list) -> const char* {
     if (list == "tasks") return "task_key";
     if (list == "job_clusters") return "job_cluster_key";
@@ -222,6 +229,8 @@ Json UpdatedSettings(Json settings, const Json& request) {
 }
 
 jobs::Plan PlanOf(const Json& settings, const Json& request) {
+  RefuseLongLists(settings);
+  RefuseLongLists(request);
   // Without its type named, GCC 12 would destroy the run twice if GraphOf threw.
   jobs::Plan plan{
       .run = jobs::Run{.name = Text(settings, "run_name", Text(settings, "name", "Untitled")),
@@ -240,6 +249,10 @@ jobs::Plan PlanOf(const Json& settings, const Json& request) {
     plan.run.parameters[RequiredText(parameter, "name")] = Text(parameter, "default");
   const Json& given = Members(request, "job_parameters");
   for (const auto& each : given.items()) plan.run.parameters[each.key()] = Text(given, each.key());
+  if (Dump(plan.run.parameters).size() + Dump(plan.run.overrides).size() >
+      jobs::limits::kParameterBytes)
+    throw Invalid("The parameters of a run can take at most {} bytes",
+                  jobs::limits::kParameterBytes);
   if (const Json only = AsTexts(Items(request, "only")); !only.empty())
     plan.graph = plan.graph.Only(only.get<std::vector<std::string>>());
   return plan;

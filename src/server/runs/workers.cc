@@ -51,18 +51,21 @@ Ending RunSql(const Json& steps, Json parameters, LiveTask& task, Json& statemen
 }
 
 // Older queries write a parameter as {{ name }}. It becomes `:name`, so its value is never SQL.
-std::string WithMarkers(std::string sql, const Json& parameters) {
-  for (size_t start = sql.find("{{"); start != std::string::npos;
-       start = sql.find("{{", start + 1)) {
-    size_t end = sql.find("}}", start);
-    if (end == std::string::npos) break;
-    const std::string name(Trim(std::string_view(sql).substr(start + 2, end - start - 2)));
-    if (!parameters.contains(name)) continue;
+std::string WithMarkers(std::string_view sql, const Json& parameters) {
+  std::string marked;
+  for (size_t end = sql.find("}}"); end != std::string::npos; end = sql.find("}}")) {
+    size_t start = sql.rfind("{{", end);
+    const std::string name(start < end ? Trim(sql.substr(start + 2, end - start - 2)) : "");
     end += 2;
-    if (start > 0 && sql[start - 1] == '\'' && sql[end] == '\'') --start, ++end;
-    sql.replace(start, end - start, ":" + SqlName({name}));
+    if (name.empty() || !parameters.contains(name)) {
+      marked += sql.substr(0, end);
+    } else {
+      if (sql.substr(0, start).ends_with('\'') && sql.substr(end).starts_with('\'')) --start, ++end;
+      (marked += sql.substr(0, start)) += ":" + SqlName({name});
+    }
+    sql.remove_prefix(end);
   }
-  return sql;
+  return marked += sql;
 }
 
 Ending RunSqlTask(Context& context, const Json& work, LiveTask& task) {
