@@ -13,7 +13,7 @@ SCRIPTS := typescript/src $(wildcard *.mjs bench/*/*.mjs tests/*/*.mjs)
 # The scripts are left out if ARGS names only other folders.
 WITH_SCRIPTS := $(if $(wildcard $(ARGS)),$(filter typescript% bench% tests/table%,$(ARGS)),all)
 
-.PHONY: all configure demo test test-all stress fuzz lint format bench clean
+.PHONY: all configure demo test test-all stress soak fuzz lint format bench clean
 .PHONY: python typescript bindings test-bindings test-packages test-jobs
 
 all: configure
@@ -73,6 +73,12 @@ stress: all
 	@$(FETCH) test server spark
 	@$(BIN)/cmake --build $(BUILD) --target stepper
 	LAKELET_STRESS=1 $(BIN)/pytest -q -n $(JOBS) tests/faults tests/bounds
+	@$(MAKE) --no-print-directory soak PRESET=threads
+
+# 64 clients on one server for 20 minutes, or for LAKELET_SOAK_SECONDS.
+soak: all
+	@$(FETCH) test server
+	LAKELET_STRESS=1 $(BIN)/pytest -q -s tests/faults/test_soak.py
 
 # A short run that always does the same, under the sanitizers. FUZZ="--minutes 20" explores.
 fuzz:

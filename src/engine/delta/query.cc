@@ -5,6 +5,7 @@
 #include <duckdb/parser/statement/select_statement.hpp>
 
 #include "engine/internal/errors.h"
+#include "engine/internal/handoff.h"
 
 namespace lakelet::engine {
 namespace {
@@ -33,12 +34,14 @@ class Collector final : public duckdb::PhysicalResultCollector {
       }
       if (chunk.size() > 0) consumer(chunk);
     });
+    handoff_.Give();
     return duckdb::SinkResultType::NEED_MORE_INPUT;
   }
 
   duckdb::SinkFinalizeType Finalize(duckdb::Pipeline& /*pipeline*/, duckdb::Event& /*event*/,
                                     ClientContext& /*context*/,
                                     duckdb::OperatorSinkFinalizeInput& /*input*/) const override {
+    handoff_.Take();
     Guard([&] { sink_.End(); });
     return duckdb::SinkFinalizeType::READY;
   }
@@ -59,6 +62,7 @@ class Collector final : public duckdb::PhysicalResultCollector {
   RowSink& sink_;
   bool in_order_;
   mutable std::mutex mutex_;
+  Handoff handoff_;
 };
 
 }  // namespace

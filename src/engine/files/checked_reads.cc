@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "engine/internal/errors.h"
+#include "engine/internal/handoff.h"
 #include "parquet/checksums.h"
 #include "parquet/footer.h"
 #include "storage/watched_file.h"
@@ -76,6 +77,7 @@ struct Handle final : FileHandle {
   storage::FileVersion version;
   std::shared_ptr<const OpenFile> file;
   idx_t position = 0;
+  Handoff handoff;  // from the threads that read it, to the last that holds it
 };
 
 // What DuckDB calls on a Handle.
@@ -93,6 +95,7 @@ class HandleFunctions final : public duckdb::FileSystem {
       ours.file->bytes->CheckUnchanged();
       if (ours.file->checksums) ours.file->checksums->Check(offset, {out.data(), out.size()});
     });
+    ours.handoff.Give();
   }
 
   int64_t Read(FileHandle& handle, void* buffer, int64_t size) override {
