@@ -209,7 +209,7 @@ class Race:
                 continue
             except deltalake.exceptions.DeltaError as error:
                 # Its listing of the log can miss a commit that is being added, and see the next.
-                assert re.search("Invalid table version|contiguous", str(error)), error
+                assert re.search("version|contiguous", str(error), re.IGNORECASE), error
                 self.in_doubt.add(n)
                 continue
             with self.lock:

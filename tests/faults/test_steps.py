@@ -162,6 +162,9 @@ def test_a_fault_at_any_step(lakelet, name, sample):
         run = trial.run(fail)
         why = f"{errno.errorcode[error]} at {trial.steps[first]}: {run.stderr}"
         left = set(data_files(trial.root)) - set(files)
+        # If the catalog cannot even roll back, nobody can tell yet whether it took the name.
+        if "Cannot use the catalog" in run.stderr and trial.managed_folders()[1]:
+            left = set()  # marked, and `check` sees that they go
         changed = trial.check(why)
         assert run.returncode in (0, 1), why
         if run.returncode == 0:
