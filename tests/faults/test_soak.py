@@ -189,8 +189,9 @@ def prepare(server):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_a_server_stays_level_under_64_clients(start, stress, monkeypatch):
-    # Or each memcpy inside DuckDB would be reported.
-    monkeypatch.setenv("TSAN_OPTIONS", "ignore_noninstrumented_modules=1")
+    # Without the first, each memcpy inside DuckDB would be reported.
+    known = Path(__file__).with_name("duckdb_races.txt")
+    monkeypatch.setenv("TSAN_OPTIONS", f"ignore_noninstrumented_modules=1 suppressions={known}")
     server = start("--keep-results", "120")
     jobs = prepare(server)
     idle = usage(server)
