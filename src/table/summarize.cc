@@ -209,7 +209,8 @@ Names WithCommasRejoined(const Names& pieces, const Relation& in) {
     std::string joined = names.emplace_back(pieces[first]);
     for (size_t last = first + 1; in.Look(names.back()) == nullptr && last < pieces.size();
          ++last) {
-      if (in.Look(joined += "," + pieces[last]) == nullptr) continue;
+      joined += "," + pieces[last];
+      if (in.Look(joined) == nullptr) continue;
       names.back() = joined;
       first = last;
     }
