@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[1]
+from project import PROGRAM
 
 
 class Lakelet:
     """Runs the program in the test's own folder, with a home and a temp folder of its own."""
 
     def __init__(self, folder, private):
-        self.program = Path(os.environ.get("LAKELET_PROGRAM", ROOT / "build/lakelet")).resolve()
+        self.program = PROGRAM
         self.folder = folder
         self.home = private / "home"
         self.temp = private / "temp"

@@ -1,13 +1,12 @@
 """Writes docs/databricks-functions.md from what the built program says of its functions."""
 
 import json
-import os
 import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-PROGRAM = Path(os.environ.get("LAKELET_PROGRAM", ROOT / "build/lakelet"))
+from project import PROGRAM, ROOT
+
 PAGE = ROOT / "docs/databricks-functions.md"
 
 INTRODUCTION = """# Functions of the `databricks` dialect

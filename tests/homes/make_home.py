@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1] / "support"))
+sys.path += [str(Path(__file__).resolve().parents[2] / each) for each in ("tests/support", "tools")]
 from job_runs import Jobs
 from running_server import RunningServer
 

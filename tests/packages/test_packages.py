@@ -10,11 +10,11 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from project import ROOT
+
 QUERY = "SELECT city, min(temp), max(temp) FROM 'm.csv' GROUP BY city ORDER BY city"
 
 PYTHON = """

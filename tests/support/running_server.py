@@ -10,8 +10,8 @@ from pathlib import Path
 import requests
 from databricks.sdk import WorkspaceClient
 
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = Path(os.environ.get("LAKELET_PROGRAM", ROOT / "build/lakelet")).resolve()
+from project import PROGRAM, ROOT
+
 STATEMENTS = "/api/2.0/sql/statements"
 ENDLESS = "SELECT sum(a % 7) FROM range(1000000000000000) AS t(a)"
 

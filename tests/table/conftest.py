@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 import lakelet
-
-ROOT = Path(__file__).resolve().parents[2]
+from project import ROOT
 
 
 @pytest.fixture(autouse=True)
