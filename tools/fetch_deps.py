@@ -30,6 +30,10 @@ import pins
 TOOLS = Path(__file__).resolve().parent
 DEPS = TOOLS.parent / ".deps"
 PYTHON = DEPS / "venv" / "bin" / "python"
+ADVICE = (
+    "A first build needs to reach PyPI, conda-forge and npm. "
+    "What was fetched is kept, so the same command goes on from here."
+)
 
 
 def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
@@ -46,7 +50,12 @@ def once(name: str, pinned: object, fetch: Callable[[], None]) -> None:
         return
     print(f"Fetching {name}", file=sys.stderr)
     stamp.unlink(missing_ok=True)
-    fetch()
+    try:
+        fetch()
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            stop.code += f"\nCould not fetch {name}. {ADVICE}"
+        raise
     stamp.parent.mkdir(parents=True, exist_ok=True)
     stamp.write_text(repr(pinned))
 
