@@ -14,12 +14,16 @@ SCRIPTS := typescript/src $(wildcard *.mjs bench/*/*.mjs tests/*/*.mjs)
 WITH_SCRIPTS := $(if $(wildcard $(ARGS)),$(filter typescript% bench% tests/table%,$(ARGS)),all)
 
 .PHONY: all configure demo test test-all stress soak fuzz lint format bench clean
-.PHONY: python typescript bindings test-bindings test-packages test-jobs
+.PHONY: python typescript bindings test-bindings test-packages test-jobs test-docs headlines
 
 all: configure
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS)
 
 configure:
+	@command -v $${CXX:-c++} > /dev/null || \
+	  { echo "There is no $${CXX:-c++}. Install GCC 12 or later, or name a compiler in CXX." >&2; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))' || \
+	  { echo "Python 3.10 or later is needed. Name one, as in: make PYTHON=python3.12" >&2; exit 1; }
 	@$(FETCH)
 	@test -f $(BUILD)/build.ninja || $(RECONFIGURE)
 
@@ -52,6 +56,11 @@ test-bindings: bindings
 	@$(FETCH) test frames deno server
 	$(BIN)/pytest -q -n $(JOBS) --dist loadgroup tests/table
 
+# The examples, links and chart of the README and the manual.
+test-docs: all bindings
+	@$(FETCH) test frames server docs
+	$(BIN)/pytest -q -n $(JOBS) tests/docs
+
 test-packages: all bindings
 	@$(FETCH) test deno
 	$(BIN)/pytest -q -n $(JOBS) --dist loadgroup tests/packages
@@ -62,7 +71,7 @@ test-jobs: all
 	$(BIN)/pytest -q -n $(JOBS) tests/jobs
 
 # Adds the tests that need other systems. The benchmarks run small, for their check of the answers.
-test-all: test test-bindings test-packages test-jobs fuzz
+test-all: test test-bindings test-docs test-packages test-jobs fuzz
 	@$(FETCH) spark bench
 	$(BIN)/pytest -q -n $(JOBS) tests/faults tests/bounds
 	$(BIN)/pytest -q tests/spark
@@ -121,6 +130,10 @@ endif
 bench: all bindings
 	@$(FETCH) bench server spark node-bench
 	$(BIN)/python bench/run.py $(ARGS)
+
+# The README's chart and table of figures, from docs/benchmarks.md.
+headlines: all
+	$(PYTHON) tools/headlines.py
 
 clean:
 	rm -rf build build-*/ typescript/dist typescript/native

@@ -21,6 +21,7 @@ PYPI: dict[str, list[str]] = {
         "databricks-sql-connector==4.11.0",
         "deltalake==1.7.0",
     ],
+    "docs": ["markdown-it-py==4.3.0"],
     "browser": ["playwright==1.66.1"],
     "spark": ["deltalake==1.7.0", "pyspark==4.2.0"],
     "lint": ["ruff==0.17.8", "mypy==2.5.0"],
