@@ -1,7 +1,7 @@
 find_package(FastFloat REQUIRED)
 find_package(miniz REQUIRED)
 find_package(simdutf REQUIRED)
-lakelet_import_library(expat)
+lakelet_import_library(pugixml)
 
 lakelet_layer(workbook USES base storage
-              PRIVATE deps::expat FastFloat::fast_float miniz::miniz simdutf::simdutf)
+              PRIVATE deps::pugixml FastFloat::fast_float miniz::miniz simdutf::simdutf)

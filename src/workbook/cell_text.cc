@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "base/limits.h"
 
@@ -22,26 +23,22 @@ std::optional<char16_t> EscapeAt(std::string_view text) {
 
 }  // namespace
 
-void ValueText::Start(std::string_view name) {
-  in_guide_ |= name == "rPh";
-  in_text_ = !in_guide_ && (name == "v" || name == "t");
+void AppendString(Element string, std::string& out) {
+  const size_t start = out.size();
+  for (const Element part : string) {
+    if (NameOf(part) == "t") AppendText(part, out);
+    if (NameOf(part) != "r") continue;
+    for (const Element in_run : part) {
+      if (NameOf(in_run) == "t") AppendText(in_run, out);
+    }
+  }
+  Unescape(out, start);
 }
 
-void ValueText::End(std::string_view name) {
-  in_guide_ &= name != "rPh";
-  in_text_ = false;
-}
-
-void ValueText::Add(std::string_view piece) {
-  if (!in_text_) return;
-  if (text_.size() > limits::kCsvRecordBytes) throw package_.Damaged("a cell's text has no end");
-  text_ += piece;
-}
-
-std::string_view ValueText::Unescaped() {
-  if (text_.find("_x") == std::string::npos) return text_;
+void Unescape(std::string& text, size_t start) {
+  if (text.find("_x", start) == std::string::npos) return;
   std::string plain;
-  for (std::string_view rest = text_; !rest.empty();) {
+  for (std::string_view rest = std::string_view(text).substr(start); !rest.empty();) {
     std::array<char16_t, 2> units{};
     size_t count = 0;
     if (const auto unit = EscapeAt(rest)) units[count++] = *unit;
@@ -53,41 +50,29 @@ std::string_view ValueText::Unescaped() {
     plain += size > 0 ? std::string_view(bytes.data(), size) : rest.substr(0, 1);
     rest.remove_prefix(size > 0 ? count * kEscapeBytes : 1);
   }
-  return text_ = std::move(plain);
+  text.replace(start, std::string::npos, plain);
 }
-
-class SharedStrings::Reader : public XmlListener {
- public:
-  Reader(const Package& package, SharedStrings& strings)
-      : package_(package), strings_(strings), value_(package) {}
-
-  void Start(std::string_view name, const Attributes& /*attributes*/) override {
-    value_.Start(name);
-  }
-
-  void Text(std::string_view piece) override { value_.Add(piece); }
-
-  void End(std::string_view name) override {
-    value_.End(name);
-    if (name != "si") return;
-    strings_.bytes_ += value_.Unescaped();
-    strings_.starts_.push_back(strings_.bytes_.size());
-    value_.Clear();
-    if (strings_.bytes_.size() + (strings_.starts_.size() * sizeof(size_t)) > limits::kSheetBytes) {
-      throw package_.TooLarge();
-    }
-  }
-
- private:
-  const Package& package_;
-  SharedStrings& strings_;
-  ValueText value_;
-};
 
 SharedStrings::SharedStrings(const Package& package, const std::string& part) {
   if (part.empty() || !package.Has(part)) return;
-  Reader reader(package, *this);
-  package.Parse(part, reader);
+  struct alignas(64) Piece {
+    std::string bytes;
+    std::vector<size_t> ends;
+  };
+  std::array<Piece, kMostWorkers> pieces;
+  const auto read = [&](Element string, size_t worker) {
+    AppendString(string, pieces[worker].bytes);
+    pieces[worker].ends.push_back(pieces[worker].bytes.size());
+  };
+  const auto end_piece = [&](size_t worker) {
+    const Piece piece = std::exchange(pieces[worker], {});
+    for (const size_t end : piece.ends) starts_.push_back(bytes_.size() + end);
+    bytes_ += piece.bytes;
+    if (bytes_.size() + (starts_.size() * sizeof(size_t)) > limits::kSheetBytes) {
+      throw package.TooLarge();
+    }
+  };
+  ReadList(package, part, {"", "si", read, end_piece});
 }
 
 std::optional<std::string_view> SharedStrings::Find(size_t index) const {

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <map>
 
+#include "workbook/xml.h"
+
 namespace lakelet::workbook {
 namespace {
 
@@ -18,12 +20,12 @@ std::map<std::string, Relationship> RelationshipsOf(const Package& package,
   const std::string list = folder / "_rels" / (source.filename().string() + ".rels");
   std::map<std::string, Relationship> found;
   if (!package.Has(list)) return found;
-  package.ForEachElement(list, [&](std::string_view name, const Attributes& attributes) {
+  ForEachElement(package, list, [&](std::string_view name, Element element) {
     if (name != "Relationship") return;
-    const std::string_view type = attributes["Type"];
-    found[std::string(attributes["Id"])] = {
+    const std::string_view type = AttributeOf(element, "Type");
+    found[std::string(AttributeOf(element, "Id"))] = {
         std::string(type.substr(type.rfind('/') + 1)),
-        (folder / attributes["Target"]).lexically_normal().relative_path()};
+        (folder / AttributeOf(element, "Target")).lexically_normal().relative_path()};
   });
   return found;
 }
@@ -51,16 +53,16 @@ Contents Contents::Of(const Package& package) {
   const auto relationships = RelationshipsOf(package, main);
   Contents contents{.strings_part = PartOfType(relationships, "sharedStrings"),
                     .styles_part = PartOfType(relationships, "styles")};
-  package.ForEachElement(main, [&](std::string_view name, const Attributes& attributes) {
+  ForEachElement(package, main, [&](std::string_view name, Element element) {
     if (name == "workbookPr") {
       contents.counts_from_1904 |=
-          attributes["date1904"] == "1" || attributes["date1904"] == "true";
+          AttributeOf(element, "date1904") == "1" || AttributeOf(element, "date1904") == "true";
     }
     if (name != "sheet") return;
-    const auto found = relationships.find(std::string(attributes["id"]));
+    const auto found = relationships.find(std::string(AttributeOf(element, "id")));
     if (found == relationships.end() || found->second.type != "worksheet") return;
-    contents.sheets.push_back({std::string(attributes["name"]), found->second.part,
-                               attributes["state"].ends_with("idden")});
+    contents.sheets.push_back({std::string(AttributeOf(element, "name")), found->second.part,
+                               AttributeOf(element, "state").ends_with("idden")});
   });
   if (contents.sheets.empty()) {
     throw Error(ErrorKind::kInvalidData, "'{}' has no worksheet", package.Path());

@@ -9,6 +9,8 @@
 #include <iterator>
 #include <unordered_map>
 
+#include "workbook/xml.h"
+
 namespace lakelet::workbook {
 namespace {
 
@@ -113,9 +115,10 @@ std::vector<NumberFormat> ReadStyles(const Package& package, const std::string& 
   std::unordered_map<uint32_t, NumberFormat> custom;
   std::vector<NumberFormat> styles;
   bool in_cell_styles = false;
-  package.ForEachElement(part, [&](std::string_view name, const Attributes& attributes) {
-    const uint32_t id = WholeNumber(attributes["numFmtId"]).value_or(0);
-    if (name == "numFmt") custom.emplace(id, NumberFormat::Parse(attributes["formatCode"]));
+  ForEachElement(package, part, [&](std::string_view name, Element element) {
+    const uint32_t id = WholeNumber(AttributeOf(element, "numFmtId")).value_or(0);
+    if (name == "numFmt")
+      custom.emplace(id, NumberFormat::Parse(AttributeOf(element, "formatCode")));
     if (name.ends_with("Xfs")) in_cell_styles = name == "cellXfs";
     if (name != "xf" || !in_cell_styles) return;
     const auto found = custom.find(id);

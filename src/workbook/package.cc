@@ -1,6 +1,5 @@
 #include "workbook/package.h"
 
-#include <expat.h>
 #include <miniz.h>
 
 #include <algorithm>
@@ -12,17 +11,6 @@
 
 namespace lakelet::workbook {
 namespace {
-
-// Far more than any workbook has, and few enough that expat's stack of open elements stays small.
-constexpr int kMostDepth = 200;
-
-std::string_view LocalName(const char* name) {
-  const char* start = name;
-  for (; *name != '\0'; ++name) {
-    if (*name == ':') start = name + 1;
-  }
-  return {start, name};
-}
 
 // Keeps an exception away from a C library's frames, until the library has returned.
 class Failure {
@@ -46,76 +34,7 @@ class Failure {
   std::exception_ptr exception_;
 };
 
-class XmlParser {
- public:
-  XmlParser(const Package& package, const std::string& part, XmlListener& listener)
-      : package_(package), part_(part), listener_(listener) {
-    if (!parser_) throw std::bad_alloc();
-    XML_SetUserData(parser_.get(), this);
-    XML_SetElementHandler(parser_.get(), OnStart, OnEnd);
-    XML_SetCharacterDataHandler(parser_.get(), OnText);
-    XML_SetStartDoctypeDeclHandler(parser_.get(), OnDoctype);
-  }
-
-  void Feed(std::string_view bytes, bool is_last) {
-    const XML_Status status = XML_Parse(parser_.get(), bytes.data(), static_cast<int>(bytes.size()),
-                                        static_cast<int>(is_last));
-    failure_.Rethrow();
-    if (status != XML_STATUS_OK) throw Damaged(XML_ErrorString(XML_GetErrorCode(parser_.get())));
-  }
-
- private:
-  Error Damaged(std::string_view how) const {
-    return package_.Damaged(fmt::format("in {}, {}", part_, how));
-  }
-
-  template <class Work>
-  static void Handle(void* data, Work work) {
-    XmlParser& self = *static_cast<XmlParser*>(data);
-    if (!self.failure_.Try([&] { work(self); })) XML_StopParser(self.parser_.get(), XML_FALSE);
-  }
-
-  static void OnStart(void* data, const char* name, const char** attributes) {
-    Handle(data, [&](XmlParser& self) {
-      if (++self.depth_ > kMostDepth) throw self.Damaged("elements are nested too deeply");
-      self.listener_.Start(LocalName(name), Attributes(attributes));
-    });
-  }
-
-  static void OnEnd(void* data, const char* name) {
-    Handle(data, [&](XmlParser& self) {
-      --self.depth_;
-      self.listener_.End(LocalName(name));
-    });
-  }
-
-  static void OnText(void* data, const char* text, int size) {
-    Handle(data, [&](XmlParser& self) { self.listener_.Text({text, static_cast<size_t>(size)}); });
-  }
-
-  // The format forbids them, and so no entity is ever expanded.
-  static void OnDoctype(void* data, const char* /*name*/, const char* /*system*/,
-                        const char* /*public_id*/, int /*has_subset*/) {
-    Handle(data, [](XmlParser& self) { throw self.Damaged("a document type is declared"); });
-  }
-
-  const Package& package_;
-  const std::string& part_;
-  XmlListener& listener_;
-  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreate(nullptr),
-                                                                  XML_ParserFree};
-  Failure failure_;
-  int depth_ = 0;
-};
-
 }  // namespace
-
-std::string_view Attributes::operator[](std::string_view name) const {
-  for (const char** pair = pairs_; *pair != nullptr; pair += 2) {
-    if (LocalName(pair[0]) == name) return pair[1];
-  }
-  return {};
-}
 
 struct Package::Archive {
   static size_t Read(void* data, mz_uint64 offset, void* out, size_t size) {
@@ -152,44 +71,6 @@ bool Package::Has(const std::string& part) const {
   return mz_zip_reader_locate_file(&archive_->zip, part.c_str(), nullptr, 0) >= 0;
 }
 
-void Package::Parse(const std::string& part, XmlListener& listener) const {
-  // The library stops a part at the size that it declares.
-  mz_zip_archive_file_stat entry{};
-  const int index = mz_zip_reader_locate_file(&archive_->zip, part.c_str(), nullptr, 0);
-  if (index >= 0) mz_zip_reader_file_stat(&archive_->zip, index, &entry);
-  if (entry.m_uncomp_size > Room(limits::kWorkbookPartBytes)) throw TooLarge();
-
-  XmlParser parser(*this, part, listener);
-  auto feed = [&](std::string_view bytes) {
-    return archive_->failure.Try([&] {
-      if (check_cancelled_) check_cancelled_();
-      parser.Feed(bytes, false);
-    });
-  };
-  const auto on_bytes = [](void* data, mz_uint64 /*at*/, const void* bytes, size_t size) -> size_t {
-    const std::string_view piece(static_cast<const char*>(bytes), size);
-    return (*static_cast<decltype(feed)*>(data))(piece) ? size : 0;
-  };
-  const mz_bool is_whole =
-      mz_zip_reader_extract_file_to_callback(&archive_->zip, part.c_str(), on_bytes, &feed, 0);
-  archive_->failure.Rethrow();
-  if (is_whole == MZ_FALSE) throw Damaged(fmt::format("{}: {}", part, archive_->LastError()));
-  parser.Feed("", true);
-}
-
-void Package::ForEachElement(
-    const std::string& part,
-    const std::function<void(std::string_view, const Attributes&)>& visit) const {
-  struct Visitor : XmlListener {
-    void Start(std::string_view name, const Attributes& attributes) override {
-      (*visit)(name, attributes);
-    }
-    const std::function<void(std::string_view, const Attributes&)>* visit = nullptr;
-  } visitor;
-  visitor.visit = &visit;
-  Parse(part, visitor);
-}
-
 Error Package::Damaged(std::string_view how) const {
   return {ErrorKind::kInvalidData, "'{}' is not a sound workbook: {}. Fetch or save it again",
           Path(), how};
@@ -208,6 +89,42 @@ Error Package::TooLarge() const {
           limits::kSheetBytes >> 30,
           limits::kWorkbookPartBytes >> 30,
           limits::kWorkbookCompressionRatio};
+}
+
+struct PartStream::State {
+  std::unique_ptr<mz_zip_reader_extract_iter_state, mz_bool (*)(mz_zip_reader_extract_iter_state*)>
+      reader{nullptr, mz_zip_reader_extract_iter_free};
+  uint64_t bytes_left = 0;
+};
+
+PartStream::PartStream(const Package& package, std::string part)
+    : package_(package), part_(std::move(part)), state_(std::make_unique<State>()) {
+  Package::Archive& archive = *package.archive_;
+  state_->reader.reset(mz_zip_reader_extract_file_iter_new(&archive.zip, part_.c_str(), 0));
+  archive.failure.Rethrow();
+  if (!state_->reader) throw package.Damaged(fmt::format("{}: {}", part_, archive.LastError()));
+  state_->bytes_left = state_->reader->file_stat.m_uncomp_size;
+  if (state_->bytes_left > package.Room(limits::kWorkbookPartBytes)) throw package.TooLarge();
+}
+
+PartStream::~PartStream() = default;
+
+bool PartStream::Append(size_t size, std::string& out) {
+  if (package_.check_cancelled_) package_.check_cancelled_();
+  // Asking for more than is left lets the library see the end.
+  const size_t wanted = std::min<uint64_t>(size, state_->bytes_left + 1);
+  const size_t start = out.size();
+  out.resize(start + wanted);
+  const size_t read = mz_zip_reader_extract_iter_read(state_->reader.get(), &out[start], wanted);
+  package_.archive_->failure.Rethrow();
+  out.resize(start + read);
+  if (read == wanted && read <= state_->bytes_left) {
+    state_->bytes_left -= read;
+    return true;
+  }
+  const bool is_whole = mz_zip_reader_extract_iter_free(state_->reader.release()) == MZ_TRUE;
+  if (is_whole && read == state_->bytes_left) return false;
+  throw package_.Damaged(fmt::format("{} is cut off or fails its checksum", part_));
 }
 
 std::optional<uint32_t> WholeNumber(std::string_view text) {

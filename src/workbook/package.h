@@ -12,29 +12,7 @@
 
 namespace lakelet::workbook {
 
-// The attributes of an XML element. Here and below, names are without their namespace's prefix.
-class Attributes {
- public:
-  explicit Attributes(const char** pairs) : pairs_(pairs) {}
-
-  // Empty if there is none of that name.
-  std::string_view operator[](std::string_view name) const;
-
- private:
-  const char** pairs_;
-};
-
-// Hears an XML document from start to end. Any method may throw.
-class XmlListener {
- public:
-  virtual ~XmlListener() = default;
-
-  virtual void Start(std::string_view name, const Attributes& attributes) = 0;
-  virtual void End(std::string_view /*name*/) {}
-  virtual void Text(std::string_view /*piece*/) {}
-};
-
-// The zip archive that a workbook is, and the XML parts in it.
+// The zip archive that a workbook is. For one thread at a time.
 class Package {
  public:
   // `file` must outlive the package. `check_cancelled`, if set, is called now and then.
@@ -46,12 +24,6 @@ class Package {
   const std::string& Path() const { return file_.Path(); }
   bool Has(const std::string& part) const;
 
-  // Streams a part, which is never whole in memory.
-  void Parse(const std::string& part, XmlListener& listener) const;
-  // For a part whose attributes say everything.
-  void ForEachElement(const std::string& part,
-                      const std::function<void(std::string_view, const Attributes&)>& visit) const;
-
   // The bytes, up to `most`, that a file of this size may unpack to.
   uint64_t Room(uint64_t most) const;
 
@@ -59,11 +31,31 @@ class Package {
   Error TooLarge() const;
 
  private:
+  friend class PartStream;
   struct Archive;
 
   const storage::InputFile& file_;
   std::function<void()> check_cancelled_;
   std::unique_ptr<Archive> archive_;
+};
+
+// The bytes of one part, unpacked as they are asked for.
+class PartStream {
+ public:
+  PartStream(const Package& package, std::string part);
+  PartStream(const PartStream&) = delete;
+  PartStream& operator=(const PartStream&) = delete;
+  ~PartStream();
+
+  // Appends so many bytes, or else returns false: then the part has ended, and its checksum held.
+  bool Append(size_t size, std::string& out);
+
+ private:
+  struct State;
+
+  const Package& package_;
+  std::string part_;
+  std::unique_ptr<State> state_;
 };
 
 // Nothing unless `text` is all digits.

@@ -1,6 +1,8 @@
 """Excel workbooks, as two independent libraries write them, and as no sound writer does."""
 
+import html
 import json
+import re
 import zipfile
 from datetime import date, datetime, time, timedelta
 
@@ -152,6 +154,40 @@ SHEET = "xl/worksheets/sheet1.xml"
 
 
 @pytest.mark.parametrize(
+    "change",
+    [
+        lambda xml: xml,
+        lambda xml: re.sub(rb' r="\w+"', b"", xml),
+        lambda xml: re.sub(rb"<(/?)(?=\w)", rb"\n<\1x:", xml).replace(b"\n</", b"</"),
+        lambda xml: xml.replace(b"<row ", b"<!-- <row > --><row "),
+        lambda xml: re.sub(rb"<t>(.*?)</t>", lambda m: b"<t><![CDATA[%s]]></t>" % plain(m[1]), xml),
+        lambda xml: xml.replace(b"</sheetData>", b"</sheetData>" + b"<rowBreaks/>" * 50_000),
+        lambda xml: xml.decode().replace("UTF-8", "UTF-16").encode("utf-16"),
+    ],
+    ids=["plain", "unnumbered", "prefixed", "comments", "cdata", "long tail", "utf-16"],
+)
+def test_a_sheet_of_many_pieces(lakelet, tmp_path, change):
+    rows = [(n, f"é<row r='{n}'>!") for n in range(6000)]
+    with_xlsxwriter(tmp_path / "a.xlsx", [["n", "s"], *rows], constant_memory=True)
+    rewrite(tmp_path / "a.xlsx", SHEET, change)
+    assert lakelet.rows("FROM 'a.xlsx'") == rows
+
+
+def plain(xml):
+    return html.unescape(xml.decode()).encode()
+
+
+def test_many_shared_strings_and_a_wrong_checksum(lakelet, tmp_path):
+    rows = [(f"{n} & {n * n} is <si>",) for n in range(15_000)]
+    path = tmp_path / "a.xlsx"
+    with_xlsxwriter(path, [["s"], *rows])
+    assert lakelet.rows("FROM read_xlsx('a.xlsx', header=true)") == rows
+    rewrite(path, SHEET, lambda xml: xml)
+    path.write_bytes(path.read_bytes().replace(b"<v>77</v>", b"<v>78</v>"))
+    assert "fails its checksum" in lakelet.error("FROM 'a.xlsx'")
+
+
+@pytest.mark.parametrize(
     ("part", "change", "told"),
     [
         (SHEET, lambda xml: xml[: len(xml) // 2], "not a sound workbook"),
@@ -164,6 +200,7 @@ SHEET = "xl/worksheets/sheet1.xml"
             lambda xml: xml.replace(b'<row r="2"', b'<row r="999999"').replace(b"B2", b"XFD2"),
             "Save the sheet as CSV",
         ),
+        (SHEET, lambda xml: xml.replace(b"</row>", b"<a/>" * 5_000_000 + b"</row>", 1), "million"),
         ("_rels/.rels", lambda _: b"<Relationships/>", "zip archive"),
     ],
 )
