@@ -1,15 +1,14 @@
-"""The table API, beside a baseline that runs each step at once in DuckDB, and rows out."""
+"""The table API, beside a baseline that runs each step at once in DuckDB."""
 
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
-from datasets import from_query, measurements, sales
+from datasets import from_query, measurements
 from harness import (
     LAKELET,
     ROOT,
@@ -19,7 +18,6 @@ from harness import (
     Measurement,
     Rows,
     lakelet_sql,
-    peer,
     run_process,
 )
 from peers import quoted
@@ -46,13 +44,11 @@ def run_script(*command: str | Path, whole_process: bool, may_spill: bool = True
     return replace(done, seconds=seconds, answer=report["answer"])
 
 
-def in_node(
-    program: str, *files: Path, whole_process: bool = True, may_spill: bool = True
-) -> dict[str, Contender]:
+def in_node(program: str, *files: Path, may_spill: bool = True) -> dict[str, Contender]:
     script = partial(run_script, "node", PROGRAMS / "programs.mjs")
     return {
         LAKELET: partial(
-            script, "lakelet", program, *files, whole_process=whole_process, may_spill=may_spill
+            script, "lakelet", program, *files, whole_process=True, may_spill=may_spill
         ),
         BASELINE: partial(script, "baseline", program, *files, whole_process=False),
     }
@@ -101,39 +97,7 @@ def pipeline(data: Data) -> dict[str, Contender]:
     return {name: partial(with_file, run) for name, run in contenders.items()}
 
 
-def million_rows(data: Data) -> Path:
-    source = quoted(sales(data, 10**6, "parquet"))
-    sql = f"SELECT id, day, region, product, amount, code_0 FROM {source}"
-    return from_query(data, f"six-columns-{data.rows(10**6)}.parquet", sql)
-
-
-def fetching(module: str, path: Path, as_arrow: bool) -> Callable[[], Rows]:
-    sys.path.insert(0, str(PACKAGE))
-    connection = import_module(module).connect()
-    import_module("pyarrow")
-
-    def work() -> Rows:
-        sql = f"FROM {quoted(path)}"
-        if not as_arrow:
-            rows = connection.execute(sql).fetchall()
-            work.__dict__["kept"] = rows  # freeing them is not part of the work
-            return [[len(rows)], rows[0], rows[-1]]
-        query = connection.sql(sql)
-        table = query.to_arrow() if module == "lakelet" else query.to_arrow_table()
-        return [[len(table)], *([each[at].as_py() for each in table.columns] for at in (0, -1))]
-
-    return work
-
-
 def cases(data: Data) -> Iterator[Case]:
-    def to_python(as_arrow: bool) -> dict[str, Contender]:
-        path = million_rows(data)
-        return {name: peer(fetching, name.lower(), path, as_arrow) for name in (LAKELET, "DuckDB")}
-
-    def to_objects() -> dict[str, Contender]:
-        ours, theirs = in_node("objects", million_rows(data), whole_process=False).values()
-        return {LAKELET: ours, "DuckDB": theirs}
-
     yield Case("1brc-typescript", partial(by_city, data, in_python=False), 15, against=BASELINE)
     yield Case("1brc-python", partial(by_city, data, in_python=True), 15, against=BASELINE)
     yield Case("log-table", lambda: in_node("log", measurements(data, 10**8)), 10)
@@ -145,6 +109,3 @@ def cases(data: Data) -> Iterator[Case]:
         tolerances={7: 1e-9, 9: 1e-5, 10: 1e-9},
     )
     yield Case("pipeline", partial(pipeline, data), 2, tolerances={4: 1e-9})
-    yield Case("objects", to_objects, 1)
-    yield Case("tuples", partial(to_python, as_arrow=False), 1)
-    yield Case("arrow", partial(to_python, as_arrow=True), 1)

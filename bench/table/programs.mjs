@@ -5,11 +5,8 @@
 //
 // The last line printed is the answer, and the seconds that it took without starting up.
 
-import process from "node:process";
-
 const [side, program, file, other] = process.argv.slice(2);
 const quoted = (text) => `'${text.replaceAll("'", "''")}'`;
-const ends = (rows) => [[rows.length], ...[rows[0], rows.at(-1)].map((row) => Object.values(row))];
 let start;
 
 async function withLakelet() {
@@ -23,7 +20,6 @@ async function withLakelet() {
     await table.logTable();
     return [[await table.getNbRows()]];
   }
-  if (program === "objects") return ends(await table.getData());
   if (program === "all-summaries") await table.summarize(byCity);
   if (program === "1brc") {
     await table.summarize({ ...byCity, summaries: ["min", "mean", "max"] });
@@ -49,7 +45,6 @@ async function withBaseline() {
   const connection = await (await DuckDBInstance.create()).connect();
   const step = (sql) => connection.run(`CREATE OR REPLACE TABLE t AS ${sql}`);
   const objects = async (sql) => (await connection.runAndReadAll(sql)).getRowObjectsJS();
-  if (program === "objects") return ends(await objects(`FROM ${quoted(file)}`));
 
   await step(
     `FROM read_csv(${quoted(file)}, header = true, all_varchar = ${program === "pipeline"})`,
