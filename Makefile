@@ -32,6 +32,7 @@ python: configure
 	@grep -q LAKELET_PYTHON:BOOL=ON $(BUILD)/CMakeCache.txt || $(RECONFIGURE) -DLAKELET_PYTHON=ON
 	@$(BIN)/cmake --build $(BUILD) --parallel $(JOBS) --target _native
 	@$(BIN)/cmake --install $(BUILD) --component python --prefix $(abspath $(BUILD)/packages) > /dev/null
+	@$(BIN)/python -m compileall -q $(BUILD)/packages
 
 # The npm package, in typescript.
 typescript: configure

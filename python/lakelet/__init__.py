@@ -4,8 +4,8 @@
 """
 
 from lakelet._database import SimpleDB
+from lakelet._engine import native as _native
 from lakelet._files import check, inspect
-from lakelet._native import VERSION
 from lakelet._table import SimpleTable
 from lakelet._table.printing import Svg
 from lakelet.dbapi import (
@@ -41,7 +41,7 @@ from lakelet.errors import (
     Warning,  # noqa: A004
 )
 
-__version__ = VERSION
+__version__ = _native.VERSION
 
 PROGRAM = __file__.removesuffix("__init__.py") + "bin/lakelet"
 """The path of the program behind the command `lakelet`."""

@@ -5,16 +5,21 @@ from __future__ import annotations
 import os
 import sys
 import weakref
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, overload
 
-from lakelet import _native
-from lakelet._shared import File, Row, given, tell
+from lakelet._engine import native
+from lakelet._shared import given, tell
 from lakelet._table import SimpleTable
-from lakelet._table.base import Reply, TableBase
+from lakelet._table.base import TableBase
 from lakelet.errors import ArgumentTypeError, error_for
 
-Tables = SimpleTable | str | Sequence[SimpleTable | str]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any, Literal, overload
+
+    from lakelet._types import File, Row
+
+    Tables = SimpleTable | str | Sequence[SimpleTable | str]
 
 _DOWNLOADER = __file__.removesuffix("_database.py") + "download/lakelet-download"
 _TABLE_ARGUMENTS = ("table", "tables", "right_table")
@@ -48,7 +53,7 @@ class SimpleDB:
         temp_directory: File | None = None,
         home: File | None = None,
     ) -> None:
-        self._workspace = _native.Workspace(given(locals()), _DOWNLOADER)
+        self._workspace = native.Workspace(given(locals()), _DOWNLOADER)
         self._tables: weakref.WeakSet[SimpleTable] = weakref.WeakSet()
         weakref.finalize(self, self._workspace.abandon)
 
@@ -88,10 +93,13 @@ class SimpleDB:
         """Removes every other table."""
         self._call("select_tables", locals())
 
-    @overload
-    def custom_query(self, query: str, *, return_data_from: Literal["query"]) -> list[Row]: ...
-    @overload
-    def custom_query(self, query: str, *, return_data_from: Literal["none"] = "none") -> None: ...
+    if TYPE_CHECKING:
+
+        @overload
+        def custom_query(self, query: str, *, return_data_from: Literal["query"]) -> list[Row]: ...
+        @overload
+        def custom_query(self, query: str, *, return_data_from: Literal["none"] = ...) -> None: ...
+
     def custom_query(self, query: str, *, return_data_from: str = "none") -> list[Row] | None:
         """Runs SQL, which can read, change and create tables by their names."""
         reply = self._call("custom_query", locals())
@@ -128,12 +136,11 @@ class SimpleDB:
 
     def _call(
         self, verb: str, variables: Mapping[str, Any], table: str = "", frame: object = None
-    ) -> Reply:
+    ) -> native.Reply:
         arguments = given(variables)
         for name in arguments.keys() & _TABLE_ARGUMENTS:
             arguments[name] = self._names_of(verb, arguments[name])
         reply = self._workspace.call(verb, table, arguments, _terminal_width(), frame)
-        value, columns, rows, printed, notices = reply
-        tell(notices)
-        print(printed, end="")
-        return Reply(value, columns, rows)
+        tell(reply.notices)
+        print(reply.printed, end="")
+        return reply

@@ -1,11 +1,15 @@
 """Describing and checking files."""
 
-from collections.abc import Callable, Mapping, Sequence
+from __future__ import annotations
 
-from lakelet import _native
-from lakelet._shared import File, Names, Row, tell
+from lakelet._engine import native
+from lakelet._shared import tell
 
-CsvOptions = Mapping[str, str | int | bool]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+
+    from lakelet._types import CsvOptions, File, Names, Row
 
 
 def _reports(
@@ -19,7 +23,8 @@ def _reports(
     ]
     lines, notices = operation(arguments | {"csv": csv})
     tell(notices)
-    return [json.loads(line) for line in lines]
+    reports: list[Row] = json.loads(f"[{','.join(lines)}]")
+    return reports
 
 
 def inspect(
@@ -34,7 +39,7 @@ def inspect(
 
     A file that cannot be read has only `path` and `error`.
     """
-    return _reports(_native.inspect, dict(locals()))
+    return _reports(native.inspect, dict(locals()))
 
 
 def check(
@@ -56,4 +61,4 @@ def check(
 
     A file that fails raises nothing: look at its `verdict`.
     """
-    return _reports(_native.check, dict(locals()))
+    return _reports(native.check, dict(locals()))

@@ -1,23 +1,17 @@
-"""Types and helpers for every part of the package."""
+"""Helpers for every part of the package."""
 
-import os
+from __future__ import annotations
+
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from importlib import import_module
-from typing import Any, Literal, Protocol
 
 from lakelet.errors import ArgumentTypeError
 
-File = str | os.PathLike[str]
-Names = str | Sequence[str]
-Row = dict[str, Any]
-Similarity = Literal["ratio", "partial_ratio", "token_sort_ratio", "token_set_ratio"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
 
-
-class Frame(Protocol):
-    """A table from pyarrow, pandas, Polars or anything else that speaks Arrow."""
-
-    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+    from lakelet._types import Frame
 
 
 def stream_of(frame: Frame, method: str) -> object:
@@ -46,11 +40,15 @@ class ArrowSource:
 
     def to_arrow(self) -> Any:
         """The rows as a `pyarrow.Table`."""
-        return import_module("pyarrow").RecordBatchReader.from_stream(self).read_all()
+        import pyarrow
+
+        return pyarrow.RecordBatchReader.from_stream(self).read_all()
 
     def to_pandas(self) -> Any:
         """The rows as a `pandas.DataFrame`. It needs pyarrow too."""
-        pandas, table = import_module("pandas"), self.to_arrow()
+        import pandas
+
+        table = self.to_arrow()
         frame = table.to_pandas(date_as_object=False)
         # As floats, which is how pandas would hold them, large integers would lose digits.
         for place, column in enumerate(table.columns):
@@ -61,4 +59,6 @@ class ArrowSource:
 
     def to_polars(self) -> Any:
         """The rows as a `polars.DataFrame`."""
-        return import_module("polars").DataFrame(self)
+        import polars
+
+        return polars.DataFrame(self)

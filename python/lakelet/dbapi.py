@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import datetime
 import os
-import re
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal
+from itertools import islice
 
-from lakelet import _native
-from lakelet._shared import ArrowSource, File, Frame, stream_of, tell
+from lakelet._engine import native
+from lakelet._shared import ArrowSource, stream_of, tell
 from lakelet.errors import (
     ArgumentError,
     ArgumentTypeError,
@@ -19,12 +17,16 @@ from lakelet.errors import (
     ProgrammingError,
 )
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any, Literal
+
+    from lakelet._types import Description, File, Frame, Parameters
+
 apilevel = "2.0"
 threadsafety = 2  # threads may share a connection, and take turns on it
 paramstyle = "qmark"
-
-Parameters = Sequence[object] | Mapping[str, object]
-Description = tuple[str, str, None, None, None, None, None]
 
 Date = datetime.date
 Time = datetime.time
@@ -45,6 +47,8 @@ class _TypeGroup:
         self._pattern = pattern
 
     def __eq__(self, other: object) -> bool:
+        import re  # here, so that a program starts sooner
+
         return other is self or (
             isinstance(other, str) and bool(re.fullmatch(self._pattern, other))
         )
@@ -68,9 +72,9 @@ class Cursor(ArrowSource):
         self.arraysize = 1
         self.description: list[Description] | None = None
         self.rowcount = -1
-        self._rows: _native.Rows | None = None
-        self._ahead: list[tuple[Any, ...]] = []
-        self._next = 0
+        self._rows: native.Rows | None = None
+        self._ahead: Iterator[tuple[Any, ...]] = iter(())
+        self._has_fetched = False
         self._is_closed = False
 
     def execute(self, operation: str, parameters: Parameters | None = None) -> Cursor:
@@ -78,10 +82,7 @@ class Cursor(ArrowSource):
 
         Without parameters it may be several statements, and the result is that of the last.
         """
-        engine = self._engine()
-        if not isinstance(operation, str):
-            raise ArgumentTypeError(f"execute(): SQL must be a str, not {type(operation).__name__}")
-        self._forget()
+        engine = self._begin("execute", operation)
         try:
             self._rows = rows = engine.execute(operation, parameters)
         finally:
@@ -91,21 +92,41 @@ class Cursor(ArrowSource):
         return self
 
     def executemany(self, operation: str, seq_of_parameters: Iterable[Parameters]) -> Cursor:
-        """Runs a statement for each set of values. On a Delta table each is a commit of its own."""
-        counts = [self.execute(operation, each).rowcount for each in seq_of_parameters]
+        """Runs a statement for each set of values.
+
+        `INSERT INTO t VALUES (?, ?)` runs once for them all, and so is one commit, unless the
+        dialect is `databricks` or the values of a parameter differ in type.
+        """
+        engine = self._begin("executemany", operation)
+        try:
+            count = engine.insert_many(operation, seq_of_parameters)
+        finally:
+            tell(engine.take_notices())
+        if count is None:
+            counts = [self.execute(operation, each).rowcount for each in seq_of_parameters]
+            count = -1 if -1 in counts else sum(counts)
         self._forget()
-        self.rowcount = -1 if -1 in counts else sum(counts)
+        self.rowcount = count
         return self
 
     def fetchone(self) -> tuple[Any, ...] | None:
-        rows = self.fetchmany(1)
-        return rows[0] if rows else None
+        if self.connection._is_closed:
+            self._engine()
+        return next(self._ahead, None) or (next(self._ahead) if self._fetch_ahead() else None)
 
     def fetchmany(self, size: int | None = None) -> list[tuple[Any, ...]]:
-        return self._fetch(self.arraysize if size is None else size)
+        self._result()
+        size = max(0, self.arraysize if size is None else size)
+        rows = list(islice(self._ahead, size))
+        while len(rows) < size and self._fetch_ahead():
+            rows += islice(self._ahead, size - len(rows))
+        return rows
 
     def fetchall(self) -> list[tuple[Any, ...]]:
-        return self._fetch(2**63 - 1)
+        rows = list(self._ahead)
+        while self._fetch_ahead():
+            rows += self._ahead
+        return rows
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return iter(self.fetchone, None)
@@ -113,7 +134,7 @@ class Cursor(ArrowSource):
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Reads every row, once. No row may have been fetched."""
         rows = self._result()
-        if self._ahead or self._next:
+        if self._has_fetched:
             raise ProgrammingError("Some rows have been fetched. Run the query again for Arrow")
         return rows.arrow()
 
@@ -133,31 +154,33 @@ class Cursor(ArrowSource):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _fetch(self, size: int) -> list[tuple[Any, ...]]:
-        result = self._result()
-        rows: list[tuple[Any, ...]] = []
-        while len(rows) < size:
-            if self._next >= len(self._ahead):
-                ahead = result.fetch()
-                tell(self._engine().take_notices())
-                if not ahead:
-                    break
-                self._ahead, self._next = ahead, 0
-            end = min(self._next + size - len(rows), len(self._ahead))
-            rows += self._ahead[self._next : end]
-            self._next = end
-        return rows
+    def _begin(self, method: str, operation: object) -> native.Connection:
+        engine = self._engine()
+        if not isinstance(operation, str):
+            raise ArgumentTypeError(
+                f"{method}(): SQL must be a str, not {type(operation).__name__}"
+            )
+        self._forget()
+        return engine
+
+    def _fetch_ahead(self) -> bool:
+        """Returns whether there were more rows."""
+        rows = self._result().fetch()
+        tell(self._engine().take_notices())
+        self._ahead = iter(rows)
+        self._has_fetched |= bool(rows)
+        return bool(rows)
 
     def _forget(self) -> None:
-        self._rows, self._ahead, self._next = None, [], 0
+        self._rows, self._ahead, self._has_fetched = None, iter(()), False
         self.description, self.rowcount = None, -1
 
-    def _engine(self) -> _native.Connection:
+    def _engine(self) -> native.Connection:
         if self._is_closed:
             raise InterfaceError("The cursor is closed")
         return self.connection._engine()
 
-    def _result(self) -> _native.Rows:
+    def _result(self) -> native.Rows:
         self._engine()
         if self._rows is None or self.description is None:
             raise ProgrammingError("There are no rows to fetch: the last statement was no query")
@@ -165,10 +188,20 @@ class Cursor(ArrowSource):
 
 
 class Query(ArrowSource):
-    """A query that runs each time that its rows are asked for as a frame."""
+    """A query that runs each time that its rows are asked for."""
 
     def __init__(self, connection: Connection, sql: str, parameters: Parameters | None) -> None:
         self._connection, self._sql, self._parameters = connection, sql, parameters
+
+    def fetchall(self) -> list[tuple[Any, ...]]:
+        return self._connection.execute(self._sql, self._parameters).fetchall()
+
+    def fetchone(self) -> tuple[Any, ...] | None:
+        """The first row."""
+        return self._connection.execute(self._sql, self._parameters).fetchone()
+
+    def __repr__(self) -> str:
+        return f"<Query {self._sql!r}: fetchall(), to_pandas() or to_polars() runs it>"
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         engine = self._connection._engine()
@@ -181,8 +214,9 @@ class Query(ArrowSource):
 class Connection:
     """A session. Each statement commits by itself, unless it is between BEGIN and `commit`."""
 
-    def __init__(self, engine: _native.Connection) -> None:
+    def __init__(self, engine: native.Connection) -> None:
         self._native = engine
+        self._is_closed = False
         self._closer = weakref.finalize(self, engine.close)
 
     def cursor(self) -> Cursor:
@@ -220,6 +254,7 @@ class Connection:
         self._engine().interrupt()
 
     def close(self) -> None:
+        self._is_closed = True
         self._closer()
 
     def __enter__(self) -> Connection:
@@ -235,8 +270,8 @@ class Connection:
             if "no transaction is active" not in str(error):
                 raise
 
-    def _engine(self) -> _native.Connection:
-        if not self._closer.alive:
+    def _engine(self) -> native.Connection:
+        if self._is_closed:
             raise InterfaceError("The connection is closed")
         return self._native
 
@@ -254,9 +289,18 @@ def connect(
         raise ArgumentError(f"connect(): dialect must be 'duckdb' or 'databricks', not {dialect!r}")
     if threads is not None and not 1 <= threads <= 4096:
         raise ArgumentError(f"connect(): threads must be from 1 to 4096, not {threads}")
+    if not isinstance(memory_limit, str | None):
+        raise ArgumentTypeError("connect(): memory_limit must be a size such as '4GB'")
     folders = os.fspath(home or ""), os.fspath(temp_dir or "")
+    if not os.path.isdir(folders[0]) and (
+        os.path.exists(folders[0]) or folders[0].endswith((".db", ".duckdb", ":memory:"))
+    ):
+        raise ArgumentError(
+            f"connect(): home is a folder of Delta tables, which {folders[0]!r} is not. Leave it "
+            "out: temporary tables are in memory, and ATTACH 'file.duckdb' opens a DuckDB file"
+        )
     return Connection(
-        _native.Connection(
+        native.Connection(
             folders[0], threads or 0, memory_limit or "", folders[1], dialect == "databricks"
         )
     )

@@ -1,7 +1,6 @@
 """The exceptions of DB-API 2.0. Where Python has a class for a fault, ours derives from it too."""
 
 import builtins
-import re
 
 
 class Warning(builtins.Warning):  # noqa: A001
@@ -90,6 +89,8 @@ _BY_MESSAGE: dict[str, type[Error]] = {
 
 def error_for(code: str, message: str) -> Error:
     """The exception for an error of the engine."""
+    import re  # here, so that a program starts sooner
+
     if code in ("query", "invalid_data") and not re.search(_ABOUT_PARAMETERS, message):
         for pattern, kind in _BY_MESSAGE.items():
             if re.search(pattern, message.partition("\n")[0]):

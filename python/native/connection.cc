@@ -7,11 +7,13 @@
 
 #include <mutex>
 
+#include "base/error.h"
 #include "bridge.h"
 #include "engine/detach.h"
+#include "engine/store.h"
 #include "operations/file_functions.h"
 #include "render/escape.h"
-#include "table/error.h"
+#include "rows.h"
 #include "values.h"
 
 namespace lakelet::python {
@@ -22,6 +24,7 @@ using engine::Datum;
 struct Outcome {
   std::optional<engine::Result> result;
   std::exception_ptr failure;  // met while its rows were read ahead
+  bool is_whole = false;       // the result has all its few rows, and no other thread will touch it
 };
 
 // A session, which threads use by turns.
@@ -60,6 +63,7 @@ class Engine {
       }
       last_ = outcome;
       work(session, *outcome);
+      if (outcome->is_whole) last_ = nullptr;
     });
     return outcome;
   }
@@ -99,15 +103,10 @@ class Rows {
 
   // Some rows, or none after the last.
   nb::list Fetch() const {
-    constexpr size_t kBatches = 8;
-    std::vector<engine::DatumBatch> batches;
-    Use([&](engine::Result& result) {
-      while (batches.size() < kBatches && !batches.emplace_back(ReadDatums(result)).empty()) {
-      }
-      if (batches.back().empty()) batches.pop_back();
-    });
+    engine::PackedBatch batch;
+    Use([&](engine::Result& result) { batch = ReadPacked(result); });
     nb::list rows;
-    AddTuples(batches, rows);
+    if (!batch.empty()) AddTuples(batch, rows);
     return rows;
   }
 
@@ -122,35 +121,21 @@ class Rows {
 
  private:
   void Use(const std::function<void(engine::Result&)>& work, bool uses_up = false) const {
-    engine_->Use([&](engine::Session& /*session*/) {
+    const auto use = [&] {
       if (outcome_->failure) std::rethrow_exception(outcome_->failure);
       if (!outcome_->result)
         throw Error(ErrorKind::kUsage, "These rows have been read. Run the query again");
       if (!uses_up) return work(*outcome_->result);
       engine::Result result = *std::exchange(outcome_->result, std::nullopt);
       work(result);
-    });
+    };
+    if (outcome_->is_whole) return use();
+    engine_->Use([&](engine::Session& /*session*/) { use(); });
   }
 
   std::shared_ptr<Engine> engine_;
   std::shared_ptr<Outcome> outcome_;
 };
-
-std::vector<engine::Parameter> ParametersOf(const Datum& values) {
-  std::vector<engine::Parameter> parameters;
-  if (const auto* list = values.If<Datum::List>()) {
-    for (const Datum& value : *list) parameters.emplace_back().value = &value;
-  } else if (const auto* fields = values.If<Datum::Fields>()) {
-    for (const auto& [name, value] : *fields) {
-      parameters.emplace_back().value = &value;
-      parameters.back().name = name;
-    }
-  } else if (!values.IsNull()) {
-    throw table::TableError(table::Fault::kArgumentType,
-                            "execute(): parameters must be a sequence or a mapping");
-  }
-  return parameters;
-}
 
 // Backticks quote a name in both dialects.
 std::string Backticked(const std::string& name) {
@@ -184,7 +169,7 @@ class Connection {
                               [&](engine::Result& result) { outcome.result = Detach(result); });
       }
       if (!outcome.result) return;
-      ReadAhead(*outcome.result);
+      outcome.is_whole = ReadAhead(*outcome.result);
       columns = outcome.result->Columns();
       changed_rows = outcome.result->ChangedRows();
     }));
@@ -192,6 +177,22 @@ class Connection {
       rows.columns.emplace_back(column.name, column.type);
     rows.changed_rows = changed_rows;
     return rows;
+  }
+
+  // Gives nothing, and leaves `sets` unread, unless the statement only inserts its parameters.
+  std::optional<uint64_t> InsertMany(const std::string& sql, nb::handle sets) const {
+    bool inserts = false;
+    engine_->Run([&](engine::Session& session, Outcome& /*outcome*/) {
+      inserts = InsertsParameters(session, sql);
+    });
+    if (!inserts) return std::nullopt;
+    const engine::PackedRows rows = PackParameters(sets);
+    uint64_t inserted = 0;
+    if (rows.columns.empty()) return inserted;
+    engine_->Run([&](engine::Session& session, Outcome& /*outcome*/) {
+      inserted = InsertEach(session, sql, rows);
+    });
+    return inserted;
   }
 
   nb::capsule Arrow(const std::string& sql, nb::handle given) const {
@@ -233,6 +234,7 @@ void AddConnection(nb::module_& module) {
   nb::class_<Connection>(module, "Connection")
       .def(nb::init<std::string, size_t, std::string, std::string, bool>())
       .def("execute", &Connection::Execute, nb::arg(), nb::arg().none())
+      .def("insert_many", &Connection::InsertMany)
       .def("arrow", &Connection::Arrow, nb::arg(), nb::arg().none())
       .def("register", &Connection::Register)
       .def("unregister", &Connection::Unregister)

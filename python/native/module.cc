@@ -5,12 +5,33 @@
 #include <nanobind/stl/vector.h>
 
 #include "bridge.h"
+#include "rows.h"
 #include "table/error.h"
 #include "table/workspace.h"
 #include "values.h"
 
 namespace lakelet::python {
 namespace {
+
+// What a verb answered. Its rows can be taken once, in either form.
+struct Reply {
+  nb::list Objects() {
+    nb::list rows;
+    for (engine::PackedBatch& batch : reply.batches) {
+      if (!batch.empty()) AddDicts(std::exchange(batch, {}), reply.columns, rows);
+    }
+    return rows;
+  }
+
+  nb::list Values() {
+    nb::list values;
+    for (engine::PackedBatch& batch : reply.batches) AddValues(std::exchange(batch, {}), values);
+    return values;
+  }
+
+  table::Reply reply;
+  nb::object value;
+};
 
 class Workspace {
  public:
@@ -21,10 +42,13 @@ class Workspace {
 
   std::string Declare(const std::string& name) const { return workspace_->Declare(name); }
 
-  nb::tuple Call(const std::string& verb, std::string table, nb::handle arguments, size_t width,
-                 const std::optional<nb::capsule>& frame) const {
+  // Takes `rows` out of the arguments, if it can pack them.
+  Reply Call(const std::string& verb, std::string table, const nb::dict& arguments, size_t width,
+             const std::optional<nb::capsule>& frame) const {
     table::Request request{.verb = verb, .table = std::move(table), .terminal_width = width};
     try {
+      if (arguments.contains("rows")) request.rows = PackDicts(arguments["rows"]);
+      if (request.rows) nb::del(arguments["rows"]);
       request.arguments = DatumOf(arguments);
     } catch (const Error& error) {
       throw table::TableError(error, verb + "(): " + error.what());
@@ -40,10 +64,8 @@ class Workspace {
     table::Reply reply;
     RunInterruptibly([&] { reply = workspace_->Call(std::move(request)); },
                      [&] { workspace_->Interrupt(); });
-    nb::list rows;
-    AddTuples(reply.batches, rows);
-    const nb::object value = out ? nb::object(CapsuleOf(std::move(out))) : ObjectOf(reply.value);
-    return nb::make_tuple(value, reply.columns, rows, reply.printed, reply.notices);
+    nb::object value = out ? nb::object(CapsuleOf(std::move(out))) : ObjectOf(reply.value);
+    return {std::move(reply), std::move(value)};
   }
 
   void Abandon() const {
@@ -75,6 +97,12 @@ NB_MODULE(_native, module) {
   ImportValueTypes();
   nb::set_leak_warnings(false);
   nb::register_exception_translator(Translate);
+  nb::class_<Reply>(module, "Reply")
+      .def_ro("value", &Reply::value)
+      .def_prop_ro("printed", [](const Reply& own) { return own.reply.printed; })
+      .def_prop_ro("notices", [](const Reply& own) { return own.reply.notices; })
+      .def("objects", &Reply::Objects)
+      .def("values", &Reply::Values);
   nb::class_<Workspace>(module, "Workspace")
       .def(nb::init<nb::handle, std::string>())
       .def("declare", &Workspace::Declare)

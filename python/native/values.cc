@@ -20,34 +20,28 @@ constexpr int64_t kDay = 86'400 * kSecond;
 constexpr int64_t kFirstDay = -719'162;
 constexpr int64_t kLastDay = 2'932'896;
 
-nb::object Checked(PyObject* object) {
-  if (object == nullptr) throw nb::python_error();
-  return nb::steal(object);
-}
-
 // Imported on first use, and kept for the life of the process.
-nb::handle ClassOf(Spelled::Kind kind) {
-  static nb::handle decimal;
-  static nb::handle uuid;
-  const bool is_uuid = kind == Spelled::Kind::kUuid;
-  nb::handle& known = is_uuid ? uuid : decimal;
-  if (!known.is_valid()) {
-    nb::object found =
-        nb::module_::import_(is_uuid ? "uuid" : "decimal").attr(is_uuid ? "UUID" : "Decimal");
-    known = found.release();
+class LateClass {
+ public:
+  LateClass(const char* module, const char* name) : module_(module), name_(name) {}
+
+  nb::handle Get() {
+    if (!known_.is_valid()) known_ = nb::getattr(nb::module_::import_(module_), name_).release();
+    return known_;
   }
-  return known;
-}
 
-std::string TextOf(nb::handle text) {
-  Py_ssize_t size = 0;
-  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-  if (bytes == nullptr) throw nb::python_error();
-  return {bytes, static_cast<size_t>(size)};
-}
+ private:
+  const char* module_;
+  const char* name_;
+  nb::handle known_;
+};
 
-nb::object StringOf(const std::string& text) {
-  return Checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+LateClass decimal_class("decimal", "Decimal");
+LateClass uuid_class("uuid", "UUID");
+LateClass interval_class("lakelet._interval", "Interval");
+
+Datum SpelledOf(Spelled::Kind kind, nb::handle string) {
+  return {Spelled{kind, std::string(TextOf(string))}};
 }
 
 int64_t DaysOf(PyObject* date) {
@@ -73,17 +67,25 @@ int64_t MicrosecondsOf(PyObject* delta) {
 std::optional<Datum> MomentOf(nb::handle object) {
   PyObject* raw = object.ptr();
   if (PyDateTime_Check(raw)) {
-    if (!object.attr("__eq__")(object).is(Py_True)) return Datum();  // pandas's NaT
+    const bool is_not_a_time =
+        !PyDateTime_CheckExact(raw) && !object.attr("__eq__")(object).is(Py_True);
+    if (is_not_a_time) return Datum();  // pandas's NaT
     const int64_t time = (DaysOf(raw) * kDay) + Microseconds(PyDateTime_DATE_GET_HOUR(raw),
                                                              PyDateTime_DATE_GET_MINUTE(raw),
                                                              PyDateTime_DATE_GET_SECOND(raw),
                                                              PyDateTime_DATE_GET_MICROSECOND(raw));
-    const nb::object offset = object.attr("utcoffset")();
+    const bool has_zone = PyDateTime_DATE_GET_TZINFO(raw) != Py_None;
+    const nb::object offset = has_zone ? object.attr("utcoffset")() : nb::none();
     if (offset.is_none()) return Datum{Moment{Moment::Kind::kTimestamp, time}};
     return Datum{Moment{Moment::Kind::kInstant, time - MicrosecondsOf(offset.ptr())}};
   }
   if (PyDate_Check(raw)) return Datum{Moment{Moment::Kind::kDate, DaysOf(raw)}};
-  if (PyDelta_Check(raw)) return Datum{Moment{Moment::Kind::kDuration, MicrosecondsOf(raw)}};
+  if (PyDelta_Check(raw)) {
+    const bool has_months =
+        !PyDelta_CheckExact(raw) && nb::isinstance(object, interval_class.Get());
+    return Datum{Moment{Moment::Kind::kDuration, MicrosecondsOf(raw),
+                        has_months ? nb::cast<int32_t>(object.attr("months")) : 0}};
+  }
   if (!PyTime_Check(raw) || !object.attr("tzinfo").is_none()) return std::nullopt;
   return Datum{
       Moment{Moment::Kind::kTime,
@@ -92,6 +94,12 @@ std::optional<Datum> MomentOf(nb::handle object) {
 }
 
 Datum Convert(nb::handle object, int depth);
+
+Datum ListOf(nb::handle items, int depth) {
+  Datum::List list;
+  for (const nb::handle item : items) list.push_back(Convert(item, depth + 1));
+  return {std::move(list)};
+}
 
 Datum MappingOf(nb::handle mapping, int depth) {
   Datum::Map map;
@@ -118,13 +126,12 @@ Datum Convert(nb::handle object, int depth) {
     throw Error(ErrorKind::kUsage, "A value is nested more than {} deep", kMostDepth);
   if (object.is_none()) return {};
   if (PyBool_Check(raw)) return {raw == Py_True};
-  if (PyUnicode_Check(raw)) return {TextOf(object)};
+  if (PyUnicode_Check(raw)) return {std::string(TextOf(object))};
   if (PyFloat_Check(raw)) return {PyFloat_AsDouble(raw)};
   if (PyLong_Check(raw)) {
     int overflow = 0;
     const int64_t integer = PyLong_AsLongLongAndOverflow(raw, &overflow);
-    return overflow == 0 ? Datum{integer}
-                         : Datum{Spelled{Spelled::Kind::kInteger, TextOf(nb::str(object))}};
+    return overflow == 0 ? Datum{integer} : SpelledOf(Spelled::Kind::kInteger, nb::str(object));
   }
   if (PyBytes_Check(raw) || PyByteArray_Check(raw) || PyMemoryView_Check(raw)) {
     const auto bytes = nb::borrow<nb::bytes>(Checked(PyBytes_FromObject(raw)));
@@ -132,20 +139,23 @@ Datum Convert(nb::handle object, int depth) {
   }
   if (std::optional<Datum> moment = MomentOf(object)) return std::move(*moment);
   if (PyDict_Check(raw)) return MappingOf(object, depth);
+  if (PyList_CheckExact(raw) || PyTuple_CheckExact(raw)) return ListOf(object, depth);
   if (nb::hasattr(object, "__fspath__")) return Convert(Checked(PyOS_FSPath(raw)), depth + 1);
   if (nb::hasattr(object, "tolist")) return Convert(object.attr("tolist")(), depth + 1);  // NumPy's
   if (nb::hasattr(object, "items")) return MappingOf(object, depth);
   if (nb::hasattr(object, "__len__") && nb::hasattr(object, "__iter__")) {
-    Datum::List list;
-    for (const nb::handle item : object) list.push_back(Convert(item, depth + 1));
-    return {std::move(list)};
+    return ListOf(object, depth);
   }
-  if (nb::isinstance(object, ClassOf(Spelled::Kind::kDecimal))) {
+  if (nb::isinstance(object, decimal_class.Get())) {
     if (!nb::cast<bool>(object.attr("is_finite")())) return {nb::cast<double>(nb::float_(object))};
-    return {Spelled{Spelled::Kind::kDecimal, TextOf(object.attr("__format__")("f"))}};
+    return SpelledOf(Spelled::Kind::kDecimal, object.attr("__format__")("f"));
   }
-  if (nb::isinstance(object, ClassOf(Spelled::Kind::kUuid))) {
-    return {Spelled{Spelled::Kind::kUuid, TextOf(nb::str(object))}};
+  if (nb::isinstance(object, uuid_class.Get())) {
+    return SpelledOf(Spelled::Kind::kUuid, nb::str(object));
+  }
+  if (PyCallable_Check(raw) != 0) {
+    throw table::TableError(table::Fault::kArgumentType,
+                            R"(A function cannot be passed. Conditions are SQL, as in "id > 1")");
   }
   throw table::TableError(table::Fault::kArgumentType, "A value of the type {} cannot be passed",
                           Py_TYPE(raw)->tp_name);
@@ -165,6 +175,7 @@ struct ToObject {
         is_date ? moment.count : (moment.count / kDay) - (moment.count % kDay < 0 ? 1 : 0);
     const auto second = static_cast<int>(rest / kSecond);
     const auto fraction = static_cast<int>(rest % kSecond);
+    if (moment.months != 0) return interval_class.Get()(days, second, fraction, moment.months);
     if (moment.kind == Moment::Kind::kDuration)
       return Checked(PyDelta_FromDSU(static_cast<int>(days), second, fraction));
     if (moment.kind == Moment::Kind::kTime)
@@ -189,7 +200,8 @@ struct ToObject {
     if (spelled.kind == Spelled::Kind::kBytes) return nb::bytes(text.data(), text.size());
     if (spelled.kind == Spelled::Kind::kInteger)
       return Checked(PyLong_FromString(text.c_str(), nullptr, 10));
-    return ClassOf(spelled.kind)(StringOf(text));
+    return (spelled.kind == Spelled::Kind::kUuid ? uuid_class : decimal_class)
+        .Get()(StringOf(text));
   }
 
   nb::object operator()(const Datum::List& items) const {
@@ -233,20 +245,30 @@ nb::object ObjectOf(const Datum& datum) {
   return std::visit(ToObject(), datum.value);
 }
 
-void AddTuples(std::vector<engine::DatumBatch>& batches, nb::list& rows) {
-  for (engine::DatumBatch& batch : batches) {
-    for (size_t row = 0; row < batch[0].size(); ++row) {
-      const nb::object tuple = Checked(PyTuple_New(std::ssize(batch)));
-      for (size_t column = 0; column < batch.size(); ++column) {
-        PyTuple_SET_ITEM(tuple.ptr(), column, ObjectOf(batch[column][row]).release().ptr());
-      }
-      // It can be in no cycle, and the collector would otherwise visit every row several times.
-      PyObject_GC_UnTrack(tuple.ptr());
-      rows.append(tuple);
-    }
-    batch.clear();
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+void AddValue(nb::handle object, engine::PackedColumn& column) {
+  using Tag = engine::PackedColumn::Tag;
+  PyObject* raw = object.ptr();
+  if (PyUnicode_CheckExact(raw)) return column.AddText(TextOf(object));
+  if (PyFloat_CheckExact(raw)) return column.AddReal(PyFloat_AS_DOUBLE(raw));
+  if (PyDate_CheckExact(raw)) return column.Add(Tag::kDate, DaysOf(raw));
+  if (PyLong_CheckExact(raw)) {
+    int overflow = 0;
+    const int64_t integer = PyLong_AsLongLongAndOverflow(raw, &overflow);
+    if (overflow == 0) return column.Add(Tag::kInteger, integer);
   }
+  // Its own methods may run, and take it out of its row.
+  column.Add(DatumOf(nb::borrow(object)));
+}
+
+std::string_view TextOf(nb::handle string) {
+  Py_ssize_t size = 0;
+  const char* bytes = PyUnicode_AsUTF8AndSize(string.ptr(), &size);
+  if (bytes == nullptr) throw nb::python_error();
+  return {bytes, static_cast<size_t>(size)};
+}
+
+nb::object StringOf(std::string_view text) {
+  return Checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
 }  // namespace lakelet::python

@@ -2,9 +2,9 @@
 
 #include <nanobind/nanobind.h>
 
-#include <vector>
+#include <string_view>
 
-#include "engine/datum.h"
+#include "engine/packed.h"
 
 // Values between Python and the engine. All of these need the GIL.
 namespace lakelet::python {
@@ -16,7 +16,17 @@ void ImportValueTypes();
 engine::Datum DatumOf(nb::handle object);
 nb::object ObjectOf(const engine::Datum& datum);
 
-// Adds a tuple to `rows` for each row, and frees the batches as it goes.
-void AddTuples(std::vector<engine::DatumBatch>& batches, nb::list& rows);
+// As `column.Add(DatumOf(object))`, but quicker.
+void AddValue(nb::handle object, engine::PackedColumn& column);
+
+// The view lasts as long as the string.
+std::string_view TextOf(nb::handle string);
+nb::object StringOf(std::string_view text);
+
+// Takes over what a function of Python's returned, or throws its error.
+inline nb::object Checked(PyObject* object) {
+  if (object == nullptr) throw nb::python_error();
+  return nb::steal(object);
+}
 
 }  // namespace lakelet::python

@@ -4,6 +4,7 @@
 
 #include "engine/internal/contexts.h"
 #include "engine/internal/errors.h"
+#include "engine/internal/values.h"
 
 namespace lakelet::engine {
 namespace {
@@ -103,62 +104,13 @@ Datum FromValue(const Value& value) {
       return FromTimestamp(
           value.DefaultCastAs(LogicalType::TIMESTAMP).GetValue<duckdb::timestamp_t>(),
           Moment::Kind::kTimestamp);
-    case LogicalTypeId::INTERVAL:
-      return {Moment{Moment::Kind::kDuration,
-                     duckdb::Interval::GetMicro(value.GetValue<duckdb::interval_t>())}};
+    case LogicalTypeId::INTERVAL: {
+      const auto interval = value.GetValue<duckdb::interval_t>();
+      return {
+          Moment{Moment::Kind::kDuration, duckdb::Interval::GetMicro(interval), interval.months}};
+    }
     default:
       return FromNested(value);
-  }
-}
-
-template <class Stored, class Convert>
-Datum::List FromFlat(const duckdb::Vector& vector, size_t rows, Convert convert) {
-  Datum::List list;
-  list.reserve(rows);
-  const auto values = vector.Values<Stored>();
-  for (size_t row = 0; row < rows; ++row) {
-    const auto value = values[row];
-    list.push_back(value.IsValid() ? convert(value.GetValue()) : Datum());
-  }
-  return list;
-}
-
-// The commonest types do without a `Value` for each row.
-Datum::List FromVector(duckdb::Vector& vector, size_t rows) {
-  const auto integer = [](int64_t value) { return Datum{value}; };
-  switch (vector.GetType().id()) {
-    case LogicalTypeId::BOOLEAN:
-      return FromFlat<bool>(vector, rows, [](bool value) { return Datum{value}; });
-    case LogicalTypeId::INTEGER:
-      return FromFlat<int32_t>(vector, rows, integer);
-    case LogicalTypeId::BIGINT:
-      return FromFlat<int64_t>(vector, rows, integer);
-    case LogicalTypeId::DOUBLE:
-      return FromFlat<double>(vector, rows, [](double value) { return Datum{value}; });
-    case LogicalTypeId::VARCHAR:
-      return FromFlat<duckdb::string_t>(vector, rows,
-                                        [](const auto& text) { return Datum{text.GetString()}; });
-    case LogicalTypeId::DATE:
-      return FromFlat<duckdb::date_t>(vector, rows, FromDate);
-    case LogicalTypeId::TIMESTAMP:
-    case LogicalTypeId::TIMESTAMP_TZ: {
-      const bool zoned = vector.GetType().id() == LogicalTypeId::TIMESTAMP_TZ;
-      return FromFlat<int64_t>(vector, rows, [zoned](int64_t time) {
-        return FromTimestamp(duckdb::timestamp_t(time),
-                             zoned ? Moment::Kind::kInstant : Moment::Kind::kTimestamp);
-      });
-    }
-    case LogicalTypeId::DECIMAL: {
-      duckdb::Vector texts(LogicalType::VARCHAR, rows);
-      duckdb::VectorOperations::DefaultCast(vector, texts, rows);
-      return FromFlat<duckdb::string_t>(texts, rows, [](const auto& text) {
-        return Datum{Spelled{Spelled::Kind::kDecimal, text.GetString()}};
-      });
-    }
-    default:
-      Datum::List list;
-      for (size_t row = 0; row < rows; ++row) list.push_back(FromValue(vector.GetValue(row)));
-      return list;
   }
 }
 
@@ -208,7 +160,8 @@ struct ToValue {
         return Value::TIMESTAMPTZ(duckdb::timestamp_tz_t(moment.count));
       default:
         const int64_t day = duckdb::Interval::MICROS_PER_DAY;
-        return Value::INTERVAL(0, static_cast<int32_t>(moment.count / day), moment.count % day);
+        const int64_t rest = moment.count - (moment.months * duckdb::Interval::MICROS_PER_MONTH);
+        return Value::INTERVAL(moment.months, static_cast<int32_t>(rest / day), rest % day);
     }
   }
 
@@ -249,14 +202,8 @@ Value ValueOf(const Datum& datum) {
   return std::visit(ToValue(), datum.value);
 }
 
-DatumBatch DatumsOf(const render::Batch& batch) {
-  DatumBatch columns;
-  Translated([&] {
-    for (duckdb::Vector& vector : ChunkOf(batch).data) {
-      columns.push_back(FromVector(vector, batch.Rows()));
-    }
-  });
-  return columns;
+Datum DatumOf(const Value& value) {
+  return FromValue(value);
 }
 
 }  // namespace lakelet::engine

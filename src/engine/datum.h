@@ -5,8 +5,6 @@
 #include <variant>
 #include <vector>
 
-#include "engine/result.h"
-
 namespace lakelet::engine {
 
 // A value on its way to or from another language.
@@ -14,7 +12,8 @@ struct Datum {
   struct Moment {
     enum class Kind : uint8_t { kDate, kTime, kTimestamp, kInstant, kDuration };
     Kind kind;
-    int64_t count;  // days since 1970 for a date, and otherwise microseconds
+    int64_t count;       // days since 1970 for a date, and otherwise microseconds
+    int32_t months = 0;  // those of a duration, each of which is also 30 days of the count
   };
   struct Spelled {
     enum class Kind : uint8_t { kInteger, kDecimal, kUuid, kBytes };
@@ -43,18 +42,5 @@ struct Datum::Field {
   std::string name;
   Datum value;
 };
-
-// Some rows, as a list of values for each column.
-using DatumBatch = std::vector<Datum::List>;
-
-// Of a batch that a Result gave. A value that a Datum has no form for, such as an infinite date,
-// comes as text. A month of an interval is 30 days.
-DatumBatch DatumsOf(const render::Batch& batch);
-
-// The next rows of a result, or an empty batch after the last.
-inline DatumBatch ReadDatums(Result& result) {
-  const std::unique_ptr<render::Batch> batch = result.Next();
-  return batch ? DatumsOf(*batch) : DatumBatch();
-}
 
 }  // namespace lakelet::engine

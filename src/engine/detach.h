@@ -9,6 +9,7 @@ namespace lakelet::engine {
 Result Detach(Result& result);
 
 // Makes the first rows now, so that an early failure is thrown here. They are still to be read.
-void ReadAhead(Result& result);
+// Returns whether they are all the rows, so that reading them needs nothing more of the session.
+bool ReadAhead(Result& result);
 
 }  // namespace lakelet::engine

@@ -159,8 +159,15 @@ std::vector<Result::TextRow> Result::ReadAll() {
   return rows;
 }
 
-void ReadAhead(Result& result) {
-  if (auto batch = result.Next()) result.Internals().ahead.push_front(std::move(batch));
+bool ReadAhead(Result& result) {
+  std::unique_ptr<render::Batch> first = result.Next();
+  std::unique_ptr<render::Batch> second = first ? result.Next() : nullptr;
+  const Result::Impl& impl = result.Internals();
+  const bool is_all = !second;
+  if (second) impl.ahead.push_front(std::move(second));
+  if (first) impl.ahead.push_front(std::move(first));
+  impl.is_detached = impl.is_detached || is_all;
+  return is_all;
 }
 
 Result Detach(Result& result) {

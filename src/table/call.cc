@@ -83,7 +83,7 @@ void Call::Take(engine::Result& result) {
     }
     reply.columns.push_back(name);
   }
-  for (auto batch = ReadDatums(result); !batch.empty(); batch = ReadDatums(result)) {
+  for (auto batch = ReadPacked(result); !batch.empty(); batch = ReadPacked(result)) {
     reply.batches.push_back(std::move(batch));
   }
 }

@@ -67,11 +67,15 @@ class Verbs {
   std::map<std::string, Action> actions_;
 };
 
+// Whether the argument `rows` is an empty list.
+bool HasNoRows(Call& call);
+
 // Stores the argument `rows`, a list of objects. A column with no values takes the type that it has
 // in `like`, or else is text.
 Plan KeepRows(Call& call, const Relation& like = {});
 
 // A file of `verbs/` each.
+void AddArrayVerbs(Verbs& verbs);
 void AddCacheVerbs(Verbs& verbs);
 void AddChartVerbs(Verbs& verbs);
 void AddColumnVerbs(Verbs& verbs);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "engine/packed.h"
 #include "render/quantity.h"
 #include "render/text_column.h"
 #include "table/error.h"
@@ -124,12 +125,12 @@ class Reader {
     size_t drawn = 0;
     uint64_t left_out = 0;
     while (const std::unique_ptr<render::Batch> batch = result_.Next()) {
-      const engine::DatumBatch values = engine::DatumsOf(*batch);
+      const engine::PackedBatch values = engine::Pack(*batch);
       render::TextColumn labels;
       if (label) batch->Text(*label, render::Notation::kPlain, labels);
       for (size_t row = 0; row < batch->Rows(); ++row) {
-        const std::optional<double> across = CoordinateOf(values[x][row]);
-        const std::optional<double> up = CoordinateOf(values[y][row]);
+        const std::optional<double> across = CoordinateOf(values[x].At(row));
+        const std::optional<double> up = CoordinateOf(values[y].At(row));
         if (!across || !up) {
           left_out += options_.is_weighted ? static_cast<uint64_t>(up.value_or(0)) : 1;
           continue;

@@ -20,7 +20,9 @@ Fingerprint MixDatum(Fingerprint so_far, const Datum& datum) {
   if (const auto* integer = datum.If<int64_t>()) return Mix(mixed, *integer);
   if (const auto* real = datum.If<double>()) return Mix(mixed, std::bit_cast<uint64_t>(*real));
   if (const auto* text = datum.If<std::string>()) return Mix(mixed, *text);
-  if (const auto* moment = datum.If<Datum::Moment>()) return Mix(mixed, moment->count);
+  if (const auto* moment = datum.If<Datum::Moment>()) {
+    return Mix(moment->months == 0 ? mixed : Mix(mixed, moment->months), moment->count);
+  }
   if (const auto* spelled = datum.If<Datum::Spelled>()) return Mix(mixed, spelled->text);
   if (const auto* fields = datum.If<Datum::Fields>()) {
     for (const auto& [name, value] : *fields) mixed = MixDatum(Mix(mixed, name), value);

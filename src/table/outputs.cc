@@ -53,10 +53,10 @@ class SqliteFile {
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> insert(prepared, sqlite3_finalize);
 
     engine::Result result = planner.Execute(in.Select(casts));
-    for (auto batch = ReadDatums(result); !batch.empty(); batch = ReadDatums(result)) {
-      for (size_t row = 0; row < batch[0].size(); ++row) {
+    for (auto batch = ReadPacked(result); !batch.empty(); batch = ReadPacked(result)) {
+      for (size_t row = 0; row < batch[0].Size(); ++row) {
         int place = 0;
-        for (const Datum::List& column : batch) Check(Bind(prepared, ++place, column[row]));
+        for (const auto& column : batch) Check(Bind(prepared, ++place, column.At(row)));
         sqlite3_step(prepared);
         Check(sqlite3_reset(prepared));
       }
@@ -69,10 +69,12 @@ class SqliteFile {
       return sqlite3_bind_int64(insert, place, *integer);
     if (const auto* real = value.If<double>()) return sqlite3_bind_double(insert, place, *real);
     if (const auto* text = value.If<std::string>()) {
-      return sqlite3_bind_text64(insert, place, text->data(), text->size(), nullptr, SQLITE_UTF8);
+      return sqlite3_bind_text64(insert, place, text->data(), text->size(), SQLITE_TRANSIENT,
+                                 SQLITE_UTF8);
     }
     if (const auto* bytes = value.If<Datum::Spelled>()) {
-      return sqlite3_bind_blob64(insert, place, bytes->text.data(), bytes->text.size(), nullptr);
+      return sqlite3_bind_blob64(insert, place, bytes->text.data(), bytes->text.size(),
+                                 SQLITE_TRANSIENT);
     }
     return sqlite3_bind_null(insert, place);
   }

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "engine/describe.h"
+#include "engine/store.h"
 #include "table/error.h"
 
 namespace lakelet::table {
@@ -69,26 +70,44 @@ Columns ColumnsOf(engine::Session& session, Source& source) {
       .Columns();
 }
 
+Plan DescribeTable(engine::Session& session, const std::string& table, Fingerprint history) {
+  auto plan = std::make_shared<Node>();
+  plan->history = history;
+  plan->columns = engine::Describe(session, "FROM " + table).columns;
+  return plan;
+}
+
 }  // namespace
 
-Planner::Planner(engine::Session& session) : session_(session) {
-  KeepRowOrder(true);
-}
-
-void Planner::KeepRowOrder(bool keep) {
-  session_.Execute(keep ? "SET disabled_optimizers = 'in_clause,common_subplan'"
-                        : "RESET disabled_optimizers");
-}
+Planner::Planner(engine::Session& session) : session_(session) {}
 
 void Planner::ThrowIfInterrupted() const {
   if (interrupted) throw Error(ErrorKind::kInterrupted, "Interrupted");
 }
 
-engine::Result Planner::Execute(const std::string& sql,
-                                const std::vector<engine::Parameter>& parameters) {
+void Planner::BeforeRunning(const std::string& sql) {
   ThrowIfInterrupted();
   if (on_sql) on_sql(sql);
-  return session_.Execute(sql, parameters);
+  if (!keeps_row_order_) session_.Execute("SET disabled_optimizers = 'in_clause,common_subplan'");
+  keeps_row_order_ = true;
+}
+
+engine::Result Planner::Execute(const std::string& sql) {
+  BeforeRunning(sql);
+  return session_.Execute(sql);
+}
+
+void Planner::ExecuteScript(const std::string& sql,
+                            const std::function<void(engine::Result&)>& on_result) {
+  if (std::exchange(keeps_row_order_, false)) session_.Execute("RESET disabled_optimizers");
+  ThrowIfInterrupted();
+  session_.ExecuteScript(sql, on_result);
+}
+
+uint64_t Planner::Fill(const std::string& table, const std::string& query,
+                       const engine::PackedRows* from) {
+  BeforeRunning(fmt::format("CREATE OR REPLACE TABLE {} AS {}", table, query));
+  return engine::StoreQuery(session_, table, query, from);
 }
 
 std::optional<std::string> Planner::Value(const std::string& sql) {
@@ -350,26 +369,20 @@ void Planner::StoreNode(Node& node) {
   if (node.IsStored()) return;
   std::shared_ptr<const std::string> table = NewTable();
   uint64_t rows = 0;
-  Run(node, [&](const Relation& relation) {
-    Execute(fmt::format("CREATE OR REPLACE TABLE {} AS FROM {}", *table, relation.sql));
-    rows = std::stoull(*Value("SELECT count(*) FROM " + *table));
-  });
+  Run(node, [&](const Relation& in) { rows = Fill(*table, "FROM " + in.sql, nullptr); });
   Adopt(node, std::move(table), rows);
 }
 
-Plan Planner::Keep(const std::string& query, Fingerprint history,
-                   const std::vector<engine::Parameter>& parameters) {
+Plan Planner::Keep(const std::string& query, Fingerprint history, const engine::PackedRows* from) {
   std::shared_ptr<const std::string> table = NewTable();
-  Execute(fmt::format("CREATE TABLE {} AS {}", *table, query), parameters);
-  Plan plan = Borrow(*table, history);
-  plan->table = std::move(table);
+  const uint64_t rows = Fill(*table, query, from);
+  Plan plan = DescribeTable(session_, *table, history);
+  Adopt(*plan, std::move(table), rows);
   return plan;
 }
 
 Plan Planner::Borrow(const std::string& table, Fingerprint history) {
-  auto plan = std::make_shared<Node>();
-  plan->history = history;
-  plan->columns = engine::Describe(session_, "FROM " + table).columns;
+  Plan plan = DescribeTable(session_, table, history);
   Adopt(*plan, std::make_shared<std::string>(table),
         std::stoull(*Value("SELECT count(*) FROM " + table)));
   return plan;

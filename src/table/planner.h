@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/packed.h"
 #include "table/plan.h"
 
 namespace lakelet::table {
@@ -23,9 +24,9 @@ class Planner {
   Plan Open(const std::string& call, std::unique_ptr<Source> source);
   // Throws if the step does not fit its inputs' columns.
   Plan Extend(Recipe recipe, std::vector<Plan> inputs);
-  // Runs a query now, and keeps its rows.
+  // Runs a query now, and keeps its rows. Its FROM stands for `from`, if that is given.
   Plan Keep(const std::string& query, Fingerprint history,
-            const std::vector<engine::Parameter>& parameters = {});
+            const engine::PackedRows* from = nullptr);
   // A table that somebody else may change, once they have called `Copy`.
   Plan Borrow(const std::string& table, Fingerprint history);
   void Copy(Node& borrowed);
@@ -48,13 +49,12 @@ class Planner {
   // Frees the stored tables that no plan needs.
   void DropUnused();
 
-  engine::Result Execute(const std::string& sql,
-                         const std::vector<engine::Parameter>& parameters = {});
+  engine::Result Execute(const std::string& sql);
   // The first value of a query, or nothing for NULL.
   std::optional<std::string> Value(const std::string& sql);
 
-  // Some optimizers shuffle rows. They are off unless the SQL is the user's own.
-  void KeepRowOrder(bool keep);
+  // Runs the user's own SQL, with the optimizers that are otherwise off because they shuffle rows.
+  void ExecuteScript(const std::string& sql, const std::function<void(engine::Result&)>& on_result);
 
   engine::Session& Session() const { return session_; }
   void ThrowIfInterrupted() const;
@@ -63,6 +63,8 @@ class Planner {
   std::function<void(const std::string&)> on_sql;
 
  private:
+  void BeforeRunning(const std::string& sql);
+  uint64_t Fill(const std::string& table, const std::string& query, const engine::PackedRows* from);
   void Bind(Node& node);
   void Refresh(Node& node);
   Relation Compose(Node& node);
@@ -81,6 +83,7 @@ class Planner {
   engine::Session& session_;
   std::vector<std::shared_ptr<const std::string>> tables_;
   size_t tables_made_ = 0;
+  bool keeps_row_order_ = false;
 };
 
 }  // namespace lakelet::table

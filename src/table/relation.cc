@@ -20,6 +20,11 @@ std::string MomentLiteral(const Datum::Moment& moment) {
       {Kind::kInstant, "make_timestamptz(({})::BIGINT)"},
       {Kind::kDuration, "to_microseconds({})"},
   }};
+  if (moment.months != 0) {
+    constexpr int64_t kMonth = int64_t{30} * 86'400'000'000;
+    return fmt::format("(to_months({}) + to_microseconds({}))", moment.months,
+                       moment.count - (moment.months * kMonth));
+  }
   const auto* form = std::ranges::find(kForms, moment.kind, [](auto each) { return each.first; });
   return fmt::format(fmt::runtime(form->second), moment.count);
 }

@@ -182,10 +182,8 @@ void Tables::RunScript(const std::string& sql,
     changed.push_back(name);
   }
   const auto run = [&] {
-    planner_.KeepRowOrder(false);
     try {
-      planner_.ThrowIfInterrupted();
-      planner_.Session().ExecuteScript(sql, on_result);
+      planner_.ExecuteScript(sql, on_result);
     } catch (const Error&) {
       try {
         planner_.Session().Execute("ROLLBACK");
@@ -198,7 +196,6 @@ void Tables::RunScript(const std::string& sql,
   Finally([&] { WithViews(mentions, run); },
           [&] {
             planner_.interrupted = false;  // what has been done must be taken up
-            planner_.KeepRowOrder(true);
             if (!mentions.only_reads || !changed.empty()) TakeUpChanges(changed, history);
           });
   if (mentions.defines_views && !mentions.only_reads) {

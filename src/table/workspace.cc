@@ -21,9 +21,9 @@ const Verbs& AllVerbs() {
   static const Verbs& all = *[] {
     auto* verbs = new Verbs();
     for (const auto add :
-         {AddCacheVerbs, AddChartVerbs, AddColumnVerbs, AddDatabaseVerbs, AddFuzzyVerbs,
-          AddLoadVerbs, AddPrintVerbs, AddReadVerbs, AddRowVerbs, AddShapeVerbs, AddStatisticVerbs,
-          AddTextVerbs, AddUnsupportedVerbs, AddWindowVerbs, AddWriteVerbs}) {
+         {AddArrayVerbs, AddCacheVerbs, AddChartVerbs, AddColumnVerbs, AddDatabaseVerbs,
+          AddFuzzyVerbs, AddLoadVerbs, AddPrintVerbs, AddReadVerbs, AddRowVerbs, AddShapeVerbs,
+          AddStatisticVerbs, AddTextVerbs, AddUnsupportedVerbs, AddWindowVerbs, AddWriteVerbs}) {
       add(*verbs);
     }
     return verbs;

@@ -2,10 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "engine/datum.h"
+#include "engine/packed.h"
 #include "engine/session.h"
 #include "table/arguments.h"
 
@@ -21,7 +22,8 @@ struct Request {
   std::string verb;   // as the user's language spells it
   std::string table;  // empty for a verb of the database
   Datum arguments;
-  size_t terminal_width = 0;  // or 0 for no limit
+  std::optional<engine::PackedRows> rows;  // a quicker form of the argument `rows`
+  size_t terminal_width = 0;               // or 0 for no limit
   // For the verbs that pass Arrow: creates a temporary view of that name, or takes a result.
   std::function<void(engine::Session&, const std::string&)> create_view;
   std::function<void(engine::Result)> take_result;
@@ -30,7 +32,7 @@ struct Request {
 struct Reply {
   Datum value;  // for a verb that makes or changes a table, its name
   Names columns;
-  std::vector<engine::DatumBatch> batches;
+  std::vector<engine::PackedBatch> batches;
   std::string printed;  // for standard output, and safe for a terminal
   Names notices;        // likewise, for standard error
 };

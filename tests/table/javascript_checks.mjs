@@ -30,9 +30,13 @@ const checks = {
       twice: 1,
       twice_1: 2,
     });
-    const rows = Array.from({ length: 5000 }, (_, n) => ({
+    const rows = Array.from({ length: 20000 }, (_, n) => ({
       n,
-      s: n % 3 ? "😀".repeat(n % 1100) : null,
+      s: n % 3 ? "😀".repeat(n % 50 ? n % 9 : n % 2100) : null,
+      ["__proto__"]: ["", "a\0b", "x"][n % 3],
+      '"}; throw 1; //\u2028': n % 2 ? new Date(-n) : null,
+      even: n % 2 === 0,
+      list: [n],
     }));
     assert.deepEqual(await (await table.loadArray(rows)).getData(), rows);
   },
@@ -54,6 +58,15 @@ const checks = {
       await query("SELECT t::TEXT AS t FROM table1"),
       times.map((t) => ({ t })),
     );
+
+    await sdb.customQuery(`CREATE OR REPLACE TABLE table1 AS SELECT uuid() AS id,
+      unnest([INTERVAL 1 MONTH, NULL, INTERVAL 36 HOUR]) AS span`);
+    await table.updateWithJS((rows) => rows.reverse());
+    assert.deepEqual(await table.getTypes(), { id: "UUID", span: "INTERVAL" });
+    const spans = await query("SELECT span::TEXT AS s FROM table1");
+    assert.deepEqual(spans, [{ s: "36:00:00" }, { s: null }, { s: "1 month" }]);
+    await table.updateWithJS((rows) => rows.map(({ span }) => ({ span: span / 3600000 })));
+    assert.deepEqual(await table.getValues("span"), [36, 0, 720]);
   },
 
   async cache() {
@@ -82,6 +95,8 @@ const checks = {
     assert.throws(() => new SimpleDB(3), TypeError);
     await table.loadArray([{ a: 1 }]);
     await assert.rejects(table.summarize({ value: "a" }), /TypeError: summarize\(\).*values/);
+    await assert.rejects(table.selectColumns("a", "b"), /TypeError: selectColumns\(\).*array/);
+    await assert.rejects(sdb.removeTables(table, "b"), /TypeError: removeTables\(\).*array/);
     await assert.rejects(table.loadArray([loop]), /RangeError: loadArray\(\).*nested/);
     await assert.rejects(table.join(new SimpleDB().newTable()), /another database/);
     await assert.rejects(

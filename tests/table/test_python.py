@@ -1,5 +1,6 @@
 """What only Python has: DB-API, frames, notebooks, threads and signals."""
 
+import copy
 import datetime
 import os
 import resource
@@ -85,6 +86,100 @@ def test_writes_and_transactions(connection):
     ]:
         with pytest.raises(error):
             connection.execute(sql, parameters)
+
+
+def test_many_rows_are_the_same_in_every_form(connection, sdb):
+    """Texts and days repeat, across the batches in which they are made."""
+    sql = """SELECT i::SMALLINT AS n, 'é' || i % 50 AS few,
+        if(i % 3 = 0, NULL, md5(i::TEXT)) AS many,
+        DATE '1969-01-01' + (i * 4096 % 9000)::INT AS day, (i / 4)::FLOAT AS x, i % 2 = 0 AS even,
+        (i / 8)::DECIMAL(9, 3) AS d, if(i % 5 = 0, NULL, [[i], NULL, range(i % 3)]) AS l,
+        make_timestamp(i * 1001) AS t, (['a', 'b'][1 + i % 2])::ENUM('a', 'b') AS e
+        FROM range(20000) r(i)"""
+    expected = connection.sql(sql).to_arrow().to_pylist()
+    assert connection.sql(sql).fetchall() == [tuple(row.values()) for row in expected]
+    assert sdb.custom_query(sql, return_data_from="query") == expected
+    assert sdb.new_table().load_array(expected).get_data() == expected
+    assert sdb.new_table().load_array(tuple(expected)).get_data() == expected
+    endless = "SELECT 'infinity'::DATE, '-infinity'::TIMESTAMP"
+    assert connection.sql(endless).fetchone() == ("infinity", "-infinity")
+
+
+def test_rows_may_differ_in_their_keys_and_numbers(sdb):
+    table = sdb.new_table().load_array([{"a": 1}, {"b": "x", "a": 2.5}, {}, {"c": None}])
+    assert table.get_types() == {"a": "DOUBLE", "b": "VARCHAR", "c": "VARCHAR"}
+    assert (table.get_values("a"), table.get_values("b")) == (
+        [1, 2.5, None, None],
+        [None, "x", None, None],
+    )
+    with pytest.raises(TypeError, match="would lose digits"):
+        table.load_array([{"a": 2**53 + 1}, {"a": 0.5}])
+
+
+def test_executemany_inserts_in_one_commit(connection):
+    def reusing_one_list():
+        row = []
+        for n in range(5000):
+            row[:] = [n, None, str(n), Decimal(n) / 8]
+            yield row
+
+    connection.execute("CREATE TABLE t (n INT, s TEXT, x DOUBLE, d DECIMAL(9, 3))")
+    sql = "INSERT INTO t VALUES (?, ?, ?, ?)"
+    assert connection.executemany(sql, reusing_one_list()).rowcount == 5000
+    assert connection.executemany(sql, []).rowcount == 0
+    assert len(connection.execute("DESCRIBE HISTORY t").fetchall()) == 2
+    found = connection.execute("FROM t ORDER BY n").fetchall()
+    assert found == [(n, None, n, Decimal(n) / 8) for n in range(5000)]
+
+
+def test_executemany_means_what_single_statements_do(connection):
+    connection.execute("CREATE TEMP TABLE t (n INT PRIMARY KEY, s TEXT, z INT DEFAULT 9)")
+    named = "INSERT INTO t (s, n) VALUES ($s, $n)"
+    connection.executemany(named, [{"n": 1, "s": "a"}, {"s": "b", "n": 2}])
+    connection.executemany("INSERT INTO t (s, n) VALUES ($2, $1)", [(3, 1), (4, 2.5)])
+    connection.executemany("INSERT OR REPLACE INTO t VALUES (?, ?, 0)", [(5, "x"), (5, "y")])
+    for sets in ([{"n": 6, "s": ""}, {"n": 7}], [{"n": 6, "t": ""}], [()], ["ns"]):
+        with pytest.raises(lakelet.ProgrammingError):
+            connection.executemany(named, sets)
+    with pytest.raises(lakelet.IntegrityError):
+        connection.executemany(named, [{"n": 6, "s": ""}, {"n": 1, "s": ""}])
+    found = connection.execute("FROM t ORDER BY n").fetchall()
+    assert found == [(1, "a", 9), (2, "b", 9), (3, "1", 9), (4, "2.5", 9), (5, "y", 0)]
+
+
+def test_a_function_leaves_months_and_nanoseconds_as_they_were(sdb):
+    spans = ["1 month", "30 days", "-1 year 3 days 00:00:01"]
+    times = [f"2024-01-0{n} 00:00:00.00000000{n}" for n in (1, 2, 3)]
+    sdb.custom_query(
+        f"""CREATE TABLE t AS SELECT unnest({spans})::INTERVAL AS span, [INTERVAL 2 MONTH] AS spans,
+        unnest({times})::TIMESTAMP_NS AS time"""
+    )
+    table = sdb.get_table("t")
+    assert table.get_values("span")[:2] == [datetime.timedelta(30)] * 2
+    table.update_with_python(lambda rows: copy.deepcopy(rows[::-1]))
+    table.convert(dict.fromkeys(table.get_columns(), "string"))
+    assert [list(row.values()) for row in table.get_data()[::-1]] == [
+        [span, "[2 months]", time] for span, time in zip(spans, times, strict=True)
+    ]
+    sdb.custom_query("CREATE TABLE u AS SELECT make_timestamp_ns(range + 1) AS time FROM range(2)")
+    with pytest.raises(lakelet.DataError, match='"time" has values that the function cannot tell'):
+        sdb.get_table("u").update_with_python(lambda rows: rows)
+
+
+def test_habits_from_other_libraries(sdb):
+    Path("file").touch()
+    for home in ("file", "new.duckdb", ":memory:"):
+        with pytest.raises(ValueError, match="home is a folder"):
+            lakelet.connect(home)
+    with pytest.raises(TypeError, match="such as '4GB'"):
+        lakelet.connect(memory_limit=4)
+    table = sdb.new_table().load_array([{"region": "west"}])
+    with pytest.raises(TypeError, match="Conditions are SQL"):
+        table.filter(lambda row: True)
+    with pytest.raises(TypeError, match="a direction for each column"):
+        table.sort("region")
+    with pytest.raises(ValueError, match="'west' in the column \"region\" to INTEGER"):
+        table.convert({"region": "integer"}).get_data()
 
 
 @pytest.mark.parametrize("make", [pa.table, pd.DataFrame, pl.DataFrame])
@@ -229,13 +324,25 @@ print(lakelet.SimpleDB().new_table().load_frame(theirs).get_sum("n"))"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "21\n"
 
 
+def test_a_child_of_a_fork_can_connect():
+    program = """import os, lakelet
+def answer():
+    with lakelet.connect() as connection:
+        return connection.execute("SELECT 7").fetchone()[0]
+answer()
+if os.fork() == 0:
+    raise SystemExit(answer())
+print(os.waitstatus_to_exitcode(os.wait()[1]))"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60) == "7\n"
+
+
 def test_nothing_else_is_imported_and_the_exit_is_clean():
     program = """import sys, lakelet
 sdb = lakelet.SimpleDB()
 sdb.new_table().load_array([{"a": 1}])
 cursor = lakelet.connect().execute("FROM range(1000000000)")
 cursor.fetchone()
-print(sorted({"pyarrow", "pandas", "polars", "numpy"} & set(sys.modules)))"""
+print(sorted({"pyarrow", "pandas", "polars", "numpy", "lakelet._types"} & set(sys.modules)))"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
 
 

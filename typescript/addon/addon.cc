@@ -3,7 +3,9 @@
 #include <napi.h>
 
 #include <memory>
+#include <utility>
 
+#include "rows.h"
 #include "table/error.h"
 #include "table/workspace.h"
 #include "values.h"
@@ -54,8 +56,8 @@ class CallWorker final : public Napi::AsyncWorker {
   void Execute() override {
     try {
       reply_ = workspace_->Call(std::move(request_));
-      for (engine::DatumBatch& batch : reply_.batches) {
-        for (engine::Datum::List& column : batch) packed_.emplace_back(std::move(column));
+      for (engine::PackedBatch& batch : reply_.batches) {
+        for (const auto& column : std::exchange(batch, {})) flat_.emplace_back(column);
       }
     } catch (const std::exception& error) {
       code_ = table::CodeOf(error);
@@ -67,15 +69,15 @@ class CallWorker final : public Napi::AsyncWorker {
     const Napi::Env env = Env();
     if (!code_.empty()) return deferred_.Reject(ErrorFor(env, code_, message_).Value());
     try {
-      auto packed = Napi::Array::New(env, packed_.size());
-      for (uint32_t index = 0; index < packed_.size(); ++index) {
+      auto flat = Napi::Array::New(env, flat_.size());
+      for (uint32_t index = 0; index < flat_.size(); ++index) {
         const Napi::HandleScope scope(env);
-        packed.Set(index, PackedColumn(std::move(packed_[index])).ToObject(env));
+        flat.Set(index, FlatColumn(std::move(flat_[index])).ToObject(env));
       }
       auto reply = Napi::Object::New(env);
       reply.Set("value", ValueOf(env, reply_.value));
       reply.Set("columns", ArrayOf(env, reply_.columns));
-      reply.Set("packed", packed);
+      reply.Set("flat", flat);
       reply.Set("printed", reply_.printed);
       reply.Set("notices", ArrayOf(env, reply_.notices));
       deferred_.Resolve(reply);
@@ -88,7 +90,7 @@ class CallWorker final : public Napi::AsyncWorker {
   Shared workspace_;
   table::Request request_;
   table::Reply reply_;
-  std::vector<PackedColumn> packed_;
+  std::vector<FlatColumn> flat_;
   std::string_view code_;
   std::string message_;
 };
@@ -120,6 +122,7 @@ Napi::Value Call(const Napi::CallbackInfo& info) {
                            .table = info[2].ToString(),
                            .arguments = DatumOf(info[3]),
                            .terminal_width = info[4].ToNumber().Uint32Value()};
+    if (info[5].IsArray()) request.rows = RowsOf(info[5].As<Napi::Array>());
     auto* worker = new CallWorker(info.Env(), WorkspaceOf(info[0]), std::move(request));
     worker->Queue();  // which deletes it when it is over
     return worker->Promise();

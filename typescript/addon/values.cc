@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "table/error.h"
 
@@ -104,8 +103,9 @@ Datum Convert(const Napi::Value& value, int depth) {
     case napi_object:
       return ObjectOf(value.As<Napi::Object>(), depth);
     default:
-      throw table::TableError(table::Fault::kArgumentType,
-                              "A function or a symbol cannot be passed");
+      throw table::TableError(
+          table::Fault::kArgumentType,
+          R"(A function or a symbol cannot be passed. Conditions are SQL, as in "id > 1")");
   }
 }
 
@@ -113,28 +113,6 @@ std::string_view WithoutTrailingZeros(std::string_view digits) {
   if (digits.find('.') == std::string_view::npos) return digits;
   digits = digits.substr(0, digits.find_last_not_of('0') + 1);
   return digits.ends_with('.') ? digits.substr(0, digits.size() - 1) : digits;
-}
-
-// The number that stands for a value without loss, if there is one.
-std::optional<double> NumberFor(const Datum& datum) {
-  if (const auto* real = datum.If<double>()) return *real;
-  if (const auto* integer = datum.If<int64_t>()) {
-    if (*integer < -kLargestSafeInteger || *integer > kLargestSafeInteger) return std::nullopt;
-    return static_cast<double>(*integer);
-  }
-  if (const auto* moment = datum.If<Moment>();
-      moment != nullptr && moment->kind == Moment::Kind::kDuration) {
-    return static_cast<double>(moment->count) / 1000;
-  }
-  const auto* spelled = datum.If<Spelled>();
-  if (spelled == nullptr || spelled->kind != Spelled::Kind::kDecimal) return std::nullopt;
-  constexpr size_t kSureDigits = 15;
-  const std::string_view digits = WithoutTrailingZeros(spelled->text);
-  const double number = std::strtod(spelled->text.c_str(), nullptr);
-  if (std::abs(number) > kLargestSafeInteger) return std::nullopt;
-  const size_t first = std::min(digits.find_first_not_of("-0."), digits.size());
-  if (digits.size() - first <= kSureDigits || fmt::to_string(number) == digits) return number;
-  return std::nullopt;
 }
 
 // In milliseconds, of a date or a timestamp.
@@ -173,14 +151,28 @@ Napi::Value SpelledValue(Napi::Env env, const Spelled& spelled) {
   return Global(env, "BigInt").Call({Napi::String::New(env, digits)});
 }
 
-template <class Item, class Stored>
-Napi::Value ArrayOf(Napi::Env env, const std::vector<Stored>& items) {
-  auto array = Napi::TypedArrayOf<Item>::New(env, items.size());
-  std::memcpy(array.Data(), items.data(), items.size() * sizeof(Item));
-  return {env, array};
-}
-
 }  // namespace
+
+std::optional<double> NumberFor(const Datum& datum) {
+  if (const auto* real = datum.If<double>()) return *real;
+  if (const auto* integer = datum.If<int64_t>()) {
+    if (*integer < -kLargestSafeInteger || *integer > kLargestSafeInteger) return std::nullopt;
+    return static_cast<double>(*integer);
+  }
+  if (const auto* moment = datum.If<Moment>();
+      moment != nullptr && moment->kind == Moment::Kind::kDuration) {
+    return static_cast<double>(moment->count) / 1000;
+  }
+  const auto* spelled = datum.If<Spelled>();
+  if (spelled == nullptr || spelled->kind != Spelled::Kind::kDecimal) return std::nullopt;
+  constexpr size_t kSureDigits = 15;
+  const std::string_view digits = WithoutTrailingZeros(spelled->text);
+  const double number = std::strtod(spelled->text.c_str(), nullptr);
+  if (std::abs(number) > kLargestSafeInteger) return std::nullopt;
+  const size_t first = std::min(digits.find_first_not_of("-0."), digits.size());
+  if (digits.size() - first <= kSureDigits || fmt::to_string(number) == digits) return number;
+  return std::nullopt;
+}
 
 Datum DatumOf(const Napi::Value& value) {
   return Convert(value, 0);
@@ -224,49 +216,6 @@ Napi::Value ValueOf(Napi::Env env, const Datum& datum) {
         object,
         {ValueOf(env, map->keys_and_values[index]), ValueOf(env, map->keys_and_values[index + 1])});
   }
-  return object;
-}
-
-PackedColumn::PackedColumn(Datum::List values) {
-  tags_.reserve(values.size());
-  numbers_.reserve(values.size());
-  for (Datum& value : values) Add(value);
-}
-
-void PackedColumn::Add(Datum& value) {
-  // JavaScript limits the length of a string, and a long text gains nothing from being packed.
-  constexpr size_t kLongestPacked = 4096;
-  const auto add = [&](Tag tag, double number) {
-    tags_.push_back(tag);
-    numbers_.push_back(number);
-  };
-  if (const auto* text = value.If<std::string>();
-      text != nullptr && text->size() <= kLongestPacked) {
-    text_ += *text;
-    for (const unsigned char byte : *text)
-      text_units_ += ((byte & 0xc0) != 0x80 ? 1 : 0) + (byte >= 0xf0 ? 1 : 0);
-    return add(Tag::kText, static_cast<double>(text_units_));
-  }
-  if (value.IsNull()) return add(Tag::kNull, 0);
-  if (const auto number = NumberFor(value)) return add(Tag::kNumber, *number);
-  if (const auto time = TimeFor(value)) {
-    const Moment& moment = *value.If<Moment>();
-    if (MicrosecondsPast(moment) == 0) return add(Tag::kDate, *time);
-    if (moment.count > -kLargestSafeInteger && moment.count < kLargestSafeInteger) {
-      return add(Tag::kFineDate, static_cast<double>(moment.count));
-    }
-  }
-  if (const auto* flag = value.If<bool>()) return add(*flag ? Tag::kTrue : Tag::kFalse, 0);
-  add(Tag::kOther, static_cast<double>(others_.size()));
-  others_.push_back(std::move(value));
-}
-
-Napi::Object PackedColumn::ToObject(Napi::Env env) const {
-  auto object = Napi::Object::New(env);
-  object.Set("tags", ArrayOf<uint8_t>(env, tags_));
-  object.Set("numbers", ArrayOf<double>(env, numbers_));
-  object.Set("text", text_);
-  object.Set("others", ValueOf(env, {others_}));
   return object;
 }
 

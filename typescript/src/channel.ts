@@ -1,6 +1,5 @@
-import process from "node:process";
-
 import { addon, downloader, type Reply } from "./native.js";
+import { flatten } from "./rows.js";
 
 const CLASSES: Record<string, ErrorConstructor | undefined> = {
   type: TypeError,
@@ -17,6 +16,21 @@ function translated(error: unknown): unknown {
 
 export function expectFunction(method: string, value: unknown): void {
   if (typeof value !== "function") throw new TypeError(`${method}(): it needs a function`);
+}
+
+/** Makes methods refuse a call such as `selectColumns("a", "b")`, which would lose the "b". */
+export function refuseExtraArguments(prototype: object, methods: string[]): void {
+  for (const name of methods) {
+    const method = Reflect.get(prototype, name) as (...given: unknown[]) => Promise<unknown>;
+    const checked = function (this: unknown, ...given: unknown[]) {
+      // A number may be the index that `map` and `forEach` pass.
+      const extra = given[method.length];
+      if (extra === undefined || typeof extra === "number") return method.apply(this, given);
+      const advice = "too many arguments. Pass several names as one array";
+      return Promise.reject(new TypeError(`${name}(): ${advice}`));
+    };
+    Reflect.set(prototype, name, checked);
+  }
 }
 
 /** Carries calls to one database. They run off the event loop, in the order they were made. */
@@ -40,9 +54,10 @@ export class Channel {
     if (options != null && (typeof options !== "object" || Array.isArray(options))) {
       throw new TypeError(`${verb}(): the options must be an object`);
     }
-    const all = { ...options, ...named };
+    const rows = "rows" in named ? flatten(named.rows) : undefined;
+    const all = { ...options, ...named, ...(rows && { rows: null }) };
     const width = process.stdout.isTTY ? process.stdout.columns : 0;
-    const turn = this.#last.then(() => addon.call(this.#workspace, verb, table, all, width));
+    const turn = this.#last.then(() => addon.call(this.#workspace, verb, table, all, width, rows));
     this.#last = turn.then(
       () => null,
       () => null,

@@ -1,5 +1,6 @@
-import { Channel } from "./channel.js";
-import { objectsOf, type Reply } from "./native.js";
+import { Channel, refuseExtraArguments } from "./channel.js";
+import type { Reply } from "./native.js";
+import { objectsOf } from "./rows.js";
 import { SimpleTable } from "./table.js";
 import type { DatabaseOptions, Row, TableName } from "./types.js";
 
@@ -113,3 +114,5 @@ export class SimpleDB {
     return this;
   }
 }
+
+refuseExtraArguments(SimpleDB.prototype, ["removeTables", "selectTables"]);

@@ -1,9 +1,8 @@
 """`SimpleTable`, whose methods are grouped in the other files of this folder."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
-from lakelet import _native
+from lakelet._engine import native
 from lakelet._table.analysis import Analysis
 from lakelet._table.columns import Columns
 from lakelet._table.loading import Loading
@@ -12,7 +11,11 @@ from lakelet._table.reading import Reading
 from lakelet._table.rows import Rows
 from lakelet._table.text import Text
 
-_UNSUPPORTED = {name.lower() for name in _native.unsupported_methods()}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_UNSUPPORTED = {name.lower() for name in native.unsupported_methods()}
 
 
 class SimpleTable(Loading, Rows, Columns, Text, Analysis, Reading, Printing):

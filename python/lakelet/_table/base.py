@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
-
-from lakelet._shared import Row
-
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
     from lakelet._database import SimpleDB
+    from lakelet._native import Reply
     from lakelet._table import SimpleTable
-
-
-class Reply(NamedTuple):
-    value: Any
-    columns: list[str]
-    rows: list[tuple[Any, ...]]
-
-    def objects(self) -> list[Row]:
-        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
 class TableBase:
@@ -36,4 +27,4 @@ class TableBase:
         return self._itself() if name == self.name else self.sdb._table(name)
 
     def _itself(self) -> SimpleTable:
-        return cast("SimpleTable", self)
+        return self  # type: ignore[return-value]

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
 from types import CodeType
-from typing import TYPE_CHECKING, Any, Literal
 
-from lakelet._shared import File, Frame, Names, Row, given, stream_of
+from lakelet._shared import given, stream_of
 from lakelet._table.base import TableBase
 from lakelet.errors import ArgumentTypeError
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any, Literal
+
     from lakelet._table import SimpleTable
+    from lakelet._types import File, Frame, Names, Row
 
 
 def _fingerprint(code: object) -> str:

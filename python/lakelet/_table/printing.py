@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
-
-from lakelet._shared import File
 from lakelet._table.base import TableBase
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    pass
+    from collections.abc import Callable, Mapping
+    from typing import Any, Literal
+
+    from lakelet._types import File
 
 
 class Svg(str):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
-from lakelet._shared import ArrowSource, Names, Row
+from lakelet._shared import ArrowSource
 from lakelet._table.base import TableBase
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    pass
+    from typing import Any
+
+    from lakelet._types import Names, Row
 
 
 class Reading(TableBase, ArrowSource):
@@ -21,7 +22,7 @@ class Reading(TableBase, ArrowSource):
 
     def get_extent(self, column: str) -> list[Any]:
         """The least and the greatest value."""
-        return list(self._call("get_extent", locals()).rows[0])
+        return self._call("get_extent", locals()).values()
 
     def get_data(self, *, columns: Names | None = None, conditions: str | None = None) -> list[Row]:
         """Every row, or those for which `conditions` is true."""
@@ -53,11 +54,11 @@ class Reading(TableBase, ArrowSource):
 
     def get_values(self, column: str) -> list[Any]:
         """A column's values, in order."""
-        return [value for (value,) in self._call("get_values", locals()).rows]
+        return self._call("get_values", locals()).values()
 
     def get_uniques(self, column: str) -> list[Any]:
         """A column's distinct values, sorted."""
-        return [value for (value,) in self._call("get_uniques", locals()).rows]
+        return self._call("get_uniques", locals()).values()
 
     def get_nb_rows(self, *, conditions: str | None = None) -> int:
         """The number of rows."""
@@ -73,7 +74,7 @@ class Reading(TableBase, ArrowSource):
 
     def get_nb_characters(self, column: str) -> Any:
         """The characters in all of a column's texts."""
-        return self._call("get_nb_characters", locals()).rows[0][0]
+        return self._call("get_nb_characters", locals()).values()[0]
 
     def get_columns(self) -> list[str]:
         """The names of the columns."""
@@ -97,36 +98,36 @@ class Reading(TableBase, ArrowSource):
 
     def get_min(self, column: str) -> Any:
         """The least value."""
-        return self._call("get_min", locals()).rows[0][0]
+        return self._call("get_min", locals()).values()[0]
 
     def get_max(self, column: str) -> Any:
         """The greatest value."""
-        return self._call("get_max", locals()).rows[0][0]
+        return self._call("get_max", locals()).values()[0]
 
     def get_sum(self, column: str, *, decimals: int | None = None) -> Any:
         """The sum, or NULL if there are no values."""
-        return self._call("get_sum", locals()).rows[0][0]
+        return self._call("get_sum", locals()).values()[0]
 
     def get_mean(self, column: str, *, decimals: int | None = None) -> Any:
         """The mean."""
-        return self._call("get_mean", locals()).rows[0][0]
+        return self._call("get_mean", locals()).values()[0]
 
     def get_median(self, column: str, *, decimals: int | None = None) -> Any:
         """The median."""
-        return self._call("get_median", locals()).rows[0][0]
+        return self._call("get_median", locals()).values()[0]
 
     def get_quantile(self, column: str, quantile: float, *, decimals: int | None = None) -> Any:
         """The value at a share of the rows from 0 to 1, interpolated."""
-        return self._call("get_quantile", locals()).rows[0][0]
+        return self._call("get_quantile", locals()).values()[0]
 
     def get_std_dev(self, column: str, *, decimals: int | None = None) -> Any:
         """The sample standard deviation."""
-        return self._call("get_std_dev", locals()).rows[0][0]
+        return self._call("get_std_dev", locals()).values()[0]
 
     def get_var(self, column: str, *, decimals: int | None = None) -> Any:
         """The sample variance."""
-        return self._call("get_var", locals()).rows[0][0]
+        return self._call("get_var", locals()).values()[0]
 
     def get_skew(self, column: str, *, decimals: int | None = None) -> Any:
         """The sample skewness."""
-        return self._call("get_skew", locals()).rows[0][0]
+        return self._call("get_skew", locals()).values()[0]

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
-
-from lakelet._shared import Names, Similarity
 from lakelet._table.base import TableBase
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Literal
+
     from lakelet._table import SimpleTable
+    from lakelet._types import Names, Similarity
 
 
 class Text(TableBase):

@@ -154,6 +154,11 @@ std::string Converted(const Column& from, const std::string& type, const std::st
   return value;
 }
 
+// Whether text becomes a value that has no parts, of which only some could fail.
+bool IsParsed(const Column& from, const std::string& type) {
+  return FamilyOf(from) == Family::kText && type != "VARCHAR" && !type.ends_with(']');
+}
+
 std::string Convert(Step& step) {
   const bool lenient = step.arguments.Flag("try");
   const std::string format = step.arguments.Text("datetimeFormat", "");
@@ -163,9 +168,20 @@ std::string Convert(Step& step) {
     const std::string value = Converted(step.In().Find(name), type, format);
     // `try` covers any failure, but is slower than `TRY_CAST`.
     const bool only_casts = !value.starts_with("str") && !value.starts_with("epoch");
-    const std::string cast =
-        fmt::format("{}CAST({} AS {})", lenient && only_casts ? "TRY_" : "", value, type);
-    changes.emplace_back(name, lenient && !only_casts ? "try(" + cast + ")" : cast);
+    const bool names_fault = !lenient && only_casts && IsParsed(step.In().Find(name), type);
+    std::string cast = fmt::format(
+        "{}CAST({} AS {})", names_fault || (lenient && only_casts) ? "TRY_" : "", value, type);
+    if (lenient && !only_casts) cast = "try(" + cast + ")";
+    if (names_fault) {
+      const std::string fault =
+          fmt::format("' in the column {} to {}. The option try makes such values NULL",
+                      step.In().Quoted(name), type);
+      cast = fmt::format(
+          "coalesce({0}, CASE WHEN {1} IS NOT NULL THEN error('Cannot convert ''' || {1} || {2}) "
+          "END)",
+          cast, step.In().Quoted(name), Quote(fault));
+    }
+    changes.emplace_back(name, cast);
   }
   if (!lenient) step.work = Work::kMayFail;
   return step.In().Select(changes);

@@ -2,7 +2,6 @@
 // and the pairs go back to the engine as a table to join with.
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "table/call.h"
@@ -46,18 +45,15 @@ Matching MatchingOf(Call& call) {
 
 Plan KeepPairs(Call& call, const Names& left, const Names& right,
                const std::vector<Match>& matches) {
-  std::array<Datum::List, 3> lists;
+  engine::PackedRows pairs{.names = {"a", "b", "score"}, .columns = engine::PackedBatch(3)};
   for (const Match& match : matches) {
-    lists[0].push_back({left[match.left]});
-    lists[1].push_back({right[match.right]});
-    lists[2].push_back({match.score});
+    pairs.columns[0].AddText(left[match.left]);
+    pairs.columns[1].AddText(right[match.right]);
+    pairs.columns[2].AddReal(match.score);
   }
-  const std::array<Datum, 3> columns = {Datum{std::move(lists[0])}, Datum{std::move(lists[1])},
-                                        Datum{std::move(lists[2])}};
-  return call.planner.Keep(
-      R"(SELECT unnest($1::VARCHAR[]) AS "lakelet:from", unnest($2::VARCHAR[]) AS "lakelet:to", )"
-      R"(unnest($3::DOUBLE[]) AS "lakelet:score")",
-      0, {{columns.data()}, {&columns[1]}, {&columns[2]}});
+  return call.planner.Keep(R"(SELECT a::VARCHAR AS "lakelet:from", b::VARCHAR AS "lakelet:to", )"
+                           R"(score::DOUBLE AS "lakelet:score" FROM pairs)",
+                           0, &pairs);
 }
 
 void FuzzyJoin(Call& call) {

@@ -1,7 +1,7 @@
+// Loading files, URLs, Delta tables and frames.
+
 #include <algorithm>
-#include <cmath>
 #include <random>
-#include <unordered_map>
 
 #include "storage/scratch_folder.h"
 #include "storage/storage.h"
@@ -217,114 +217,14 @@ void LoadFrame(Call& call) {
   call.Assign(plan);
 }
 
-// After `updateWithJS`. The language has fewer types than the table, so a column goes back to its
-// old type if that holds every new value.
-void ReplaceRows(Call& call) {
-  const Relation before = call.Shape();
-  const auto* list = call.arguments.Required("rows").If<Datum::List>();
-  if (list != nullptr && list->empty()) {
-    return call.Assign(call.planner.Keep("FROM " + before.sql + " LIMIT 0", 0));
-  }
-  const Plan rows = KeepRows(call, before);
-  Changes changes;
-  for (const Column& column : rows->columns) {
-    const Column* old = before.Look(column.name);
-    if (old == nullptr || old->type == column.type) continue;
-    if (!(old->numeric && column.numeric) && !(IsMoment(*old) && IsMoment(column))) continue;
-    const std::string name = QuoteName(column.name);
-    const auto misfits = call.planner.Value(fmt::format(
-        "SELECT count(*) FROM {0} WHERE TRY_CAST(TRY_CAST({1} AS {2}) AS {3}) IS DISTINCT FROM {1}",
-        *rows->table, name, old->type, column.type));
-    if (misfits == "0") changes.emplace_back(column.name, name + "::" + old->type);
-  }
-  call.arguments = {};
-  call.Assign(call.Extend([changes](Step& step) { return step.In().Select(changes); }, {rows}));
-}
-
-// JavaScript has a column of integers as doubles, but for those too large to be one.
-void KeepLargeIntegers(Datum::List& values) {
-  const auto is_integer = [](const Datum& value) {
-    return value.If<int64_t>() != nullptr || value.If<Datum::Spelled>() != nullptr;
-  };
-  const auto is_whole = [](const Datum& value) {
-    const auto* real = value.If<double>();
-    return real == nullptr || (*real == std::trunc(*real) && std::abs(*real) <= kLargestCount);
-  };
-  const auto is_large = [&](const Datum& value) {
-    return is_integer(value) && std::abs(NumberOf(value).value_or(kLargestCount)) >= kLargestCount;
-  };
-  if (std::ranges::none_of(values, is_large) || !std::ranges::all_of(values, is_whole)) return;
-  for (Datum& value : values) {
-    if (const auto* real = value.If<double>()) value = {static_cast<int64_t>(*real)};
-  }
-}
-
 }  // namespace
-
-Plan KeepRows(Call& call, const Relation& like) {
-  const Datum& given = call.arguments.Required("rows");
-  const auto* rows = given.If<Datum::List>();
-  if (rows == nullptr) call.arguments.Refuse("rows", "a list", given);
-  call.arguments.Finish();
-  Names names;
-  std::vector<Datum> columns;
-  std::unordered_map<std::string_view, size_t> places;
-  for (size_t row = 0; row < rows->size(); ++row) {
-    const auto* fields = (*rows)[row].If<Datum::Fields>();
-    if (fields == nullptr) call.arguments.Refuse("each row", "values by name", (*rows)[row]);
-    for (const auto& [name, value] : *fields) {
-      const auto [place, is_new] = places.try_emplace(name, names.size());
-      if (is_new) {
-        names.push_back(name);
-        columns.push_back({Datum::List(rows->size())});
-      }
-      std::get<Datum::List>(columns[place->second].value)[row] = value;
-    }
-  }
-  if (names.empty()) {
-    throw Error(ErrorKind::kUsage,
-                "There are no rows to tell the columns from. {} makes an empty table",
-                call.arguments.Spell("setTypes"));
-  }
-  CheckDistinct(names);
-
-  std::vector<engine::Parameter> parameters;
-  Names list;
-  for (size_t index = 0; index < names.size(); ++index) {
-    KeepLargeIntegers(std::get<Datum::List>(columns[index].value));
-    parameters.emplace_back().value = &columns[index];
-    std::string cast;
-    if (std::ranges::all_of(*columns[index].If<Datum::List>(), &Datum::IsNull)) {
-      const Column* model = like.Look(names[index]);
-      cast = model != nullptr ? "::" + model->type : "::VARCHAR";
-    }
-    list.push_back(fmt::format("unnest(${}){} AS {}", index + 1, cast, QuoteName(names[index])));
-  }
-  try {
-    return call.planner.Keep("SELECT " + Commas(list), MixDatum(0, given), parameters);
-  } catch (const Error& error) {
-    for (size_t index = 0; index < names.size() && error.Kind() == ErrorKind::kInvalidData;
-         ++index) {
-      try {
-        call.planner.Execute("SELECT len($1)", {parameters[index]});
-      } catch (const Error& fault) {
-        throw TableError(Fault::kArgumentType, "The column {} has values of several types. {}",
-                         QuoteName(names[index]), fault.what());
-      }
-    }
-    throw;
-  }
-}
 
 void AddLoadVerbs(Verbs& verbs) {
   verbs.Add("loadData", [](Call& call) { Load(call, call.arguments.Texts("files")); });
   verbs.Add("loadDataFromDirectory",
             [](Call& call) { Load(call, {call.arguments.Text("directory")}); });
   verbs.Add("loadDelta", LoadDelta);
-  verbs.Add("loadArray", [](Call& call) { call.Assign(KeepRows(call)); });
   verbs.Add("loadFrame", LoadFrame);
-  verbs.Add("updateWithJS", ReplaceRows);
-  verbs.Add("updateWithPython", ReplaceRows);
 }
 
 }  // namespace lakelet::table

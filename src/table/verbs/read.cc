@@ -27,7 +27,7 @@ void GetRow(Call& call) {
   const bool checks = !call.arguments.Flag("noCheck");
   AnswerTop(call, 2);
   size_t rows = 0;
-  for (const engine::DatumBatch& batch : call.reply.batches) rows += batch[0].size();
+  for (const engine::PackedBatch& batch : call.reply.batches) rows += batch[0].Size();
   if (!checks || rows == 1) return;
   throw Error(ErrorKind::kUsage, "{}: {}", rows == 0 ? "No row matches" : "Several rows match",
               call.arguments.Text("conditions"));

@@ -136,7 +136,12 @@ std::string Sort(Step& step) {
   Arguments& arguments = step.arguments;
   const Relation& in = step.In();
   std::vector<std::pair<std::string, std::string>> order;
-  if (arguments.Find("order") != nullptr) order = arguments.TextsByName("order");
+  if (const Datum* given = arguments.Find("order")) {
+    if (given->If<Datum::Fields>() == nullptr) {
+      arguments.Refuse("order", R"(a direction for each column, as in {"amount": "asc"})", *given);
+    }
+    order = arguments.TextsByName("order");
+  }
   const bool by_all = order.empty();
   for (const std::string& name : by_all ? in.ColumnNames() : Names())
     order.emplace_back(name, "asc");

@@ -206,8 +206,7 @@ void InsertTables(Call& call) {
 }
 
 void InsertRows(Call& call) {
-  const auto* list = call.arguments.Required("rows").If<Datum::List>();
-  if (list != nullptr && list->empty()) return call.Assign(call.Table());
+  if (HasNoRows(call)) return call.Assign(call.Table());
   const bool exists = call.tables.Has(call.request.table);
   const Plan rows = KeepRows(call, exists ? call.Shape() : Relation());
   if (!exists) return call.Assign(rows);

@@ -1,5 +1,6 @@
 import type { SimpleDB } from "../database.js";
-import { columnsOf, objectsOf, type Reply } from "../native.js";
+import type { Reply } from "../native.js";
+import { allValues, objectsOf } from "../rows.js";
 import type { Row } from "../types.js";
 
 /** A method's name, its arguments by name, and its options. */
@@ -42,7 +43,7 @@ export class TableBase {
 
   /** @internal */
   protected async column(...call: Call): Promise<unknown[]> {
-    return columnsOf(await this.call(...call)).flat();
+    return allValues(await this.call(...call));
   }
 
   /** @internal */

@@ -1,4 +1,3 @@
-import { columnsOf } from "../native.js";
 import type { Names, Row } from "../types.js";
 import { Analysis } from "./analysis.js";
 
@@ -11,7 +10,7 @@ export class Reading extends Analysis {
 
   /** The least and the greatest value. */
   async getExtent(column: string): Promise<[unknown, unknown]> {
-    const [least, greatest] = columnsOf(await this.call("getExtent", { column })).flat();
+    const [least, greatest] = await this.column("getExtent", { column });
     return [least, greatest];
   }
 
