@@ -1,8 +1,9 @@
 """SQL engines to compare with, on their default options. Each function is for `harness.peer`."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from harness import Rows
 
@@ -17,6 +18,24 @@ def duckdb_sql(sql: str) -> Callable[[], Rows]:
     connection = duckdb.connect()
     connection.execute("SET enable_progress_bar = false")
     return lambda: connection.execute(sql).fetchall()
+
+
+def polars_sql(
+    sql: str, tables: Mapping[str, Path], options: Mapping[str, Any]
+) -> Callable[[], Rows]:
+    """Over CSV files, each read with those options."""
+    import polars as pl
+
+    def work() -> Rows:
+        frames = {name: pl.scan_csv(path, **options) for name, path in tables.items()}
+        return list(pl.SQLContext(frames).execute(sql, eager=True).rows())
+
+    return work
+
+
+def from_cold(set_up: Callable[..., Callable[[], Rows]], *arguments: object) -> Callable[[], Rows]:
+    """Times the import and the connection too, though not Python's own start."""
+    return lambda: set_up(*arguments)()
 
 
 def chdb_sql(sql: str) -> Callable[[], Rows]:

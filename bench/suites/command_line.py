@@ -1,6 +1,7 @@
 """The cost of starting the program, and of printing many rows."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,52 +13,92 @@ from harness import (
     Case,
     Contender,
     Data,
-    Measurement,
     Rows,
     lakelet_sql,
     peer,
     run_program,
 )
-from peers import duckdb_sql, quoted
+from peers import duckdb_sql, from_cold, quoted
+
+COLUMNS = ["id", "day", "region", "product", "amount", "code_0"]
 
 
-def duckdb_from_cold() -> Callable[[], Rows]:
-    """For once the import is timed too, as starting is what is compared."""
-
-    def work() -> Rows:
-        return duckdb_sql("SELECT 1")()
-
-    return work
-
-
-def digest(path: Path) -> Rows:
-    """Stands for a file's bytes, and deletes it so that it is never written to the disk."""
+def digest(path: Path, skipped_lines: int = 0) -> Rows:
+    """Stands for a file's bytes, without white space. Deletes it before it reaches the disk."""
     hasher = hashlib.sha1()
     with path.open("rb") as file:
+        for _ in range(skipped_lines):
+            file.readline()
         while block := file.read(1 << 20):
-            hasher.update(block)
+            hasher.update(block.translate(None, b" \t\n"))
     path.unlink()
     return [[hasher.hexdigest()]]
 
 
-def printing(data: Data, ours: str, theirs: str) -> dict[str, Contender]:
+def polars_copy(path: Path, output: Path, sink: str) -> Callable[[], Rows]:
+    import polars as pl
+
+    def work() -> Rows:
+        getattr(pl.scan_parquet(path).select(COLUMNS), sink)(output)
+        return []
+
+    return work
+
+
+def printing(data: Data, name: str) -> dict[str, Contender]:
     path = sales(data, 10_000_000, "parquet")
-    sql = f"SELECT id, day, region, product, amount, code_0 FROM {quoted(path)}"
+    sql = f"SELECT {', '.join(COLUMNS)} FROM {quoted(path)}"
     output = data.scratch("output")
+    cells = f"SELECT concat('| ', concat_ws(' | ', {', '.join(COLUMNS)}), ' |') FROM ({sql})"
+    copied, options, sink = {
+        "csv": (sql, "FORMAT csv", "sink_csv"),
+        "jsonl": (sql, "FORMAT json", "sink_ndjson"),
+        "json": (sql, "FORMAT json, ARRAY", None),
+        "markdown": (cells, "FORMAT csv, HEADER false", None),
+    }[name]
 
-    def duckdb_copy() -> Measurement:
-        copied = peer(duckdb_sql, f"COPY ({sql}) TO {quoted(output)} (FORMAT {theirs})")()
-        return replace(copied, answer=digest(output))
+    def written(contender: Contender) -> Contender:
+        return lambda: replace(contender(), answer=digest(output))
 
+    ours = partial(digest, skipped_lines=2 if name == "markdown" else 0)
+    contenders: dict[str, Contender] = {
+        LAKELET: partial(run_program, "sql", sql, "--format", name, output=output, answer=ours),
+        "DuckDB": written(peer(duckdb_sql, f"COPY ({copied}) TO {quoted(output)} ({options})")),
+    }
+    if sink:
+        contenders["Polars"] = written(peer(polars_copy, path, output, sink))
+    return contenders
+
+
+def table(data: Data) -> dict[str, Contender]:
+    """A table shows the first and last rows, and counts them all. The last id is compared."""
+    sql = f"SELECT {', '.join(COLUMNS)} FROM {quoted(sales(data, 10_000_000, 'parquet'))}"
     return {
-        LAKELET: partial(run_program, "sql", sql, "--format", ours, output=output, answer=digest),
-        "DuckDB": duckdb_copy,
+        LAKELET: partial(run_program, "sql", sql, answer=lambda path: last_id(path.read_text())),
+        "DuckDB": peer(duckdb_table, sql),
     }
 
 
+def last_id(text: str) -> Rows:
+    return [[re.findall(r"^\W+(\d+)\W+\d{4}-", text, re.MULTILINE)[-1]]]
+
+
+def duckdb_table(sql: str) -> Callable[[], Rows]:
+    import duckdb
+
+    connection = duckdb.connect()
+
+    def work() -> Rows:
+        # Unless its rows are stored first, DuckDB stops at 10,000 of them.
+        connection.execute(f"CREATE TABLE result AS {sql}")
+        return last_id(str(connection.sql("FROM result OFFSET (SELECT count(*) - 1 FROM result)")))
+
+    return work
+
+
 def cases(data: Data) -> Iterator[Case]:
-    yield Case(
-        "start", lambda: {LAKELET: lakelet_sql("SELECT 1"), "DuckDB": peer(duckdb_from_cold)}
-    )
-    yield Case("print-csv", partial(printing, data, "csv", "csv"), target=1)
-    yield Case("print-jsonl", partial(printing, data, "jsonl", "json"), target=1)
+    start = {LAKELET: lakelet_sql("SELECT 1"), "DuckDB": peer(from_cold, duckdb_sql, "SELECT 1")}
+    yield Case("start", lambda: start, 2)
+    for name in ("csv", "json", "jsonl", "markdown"):
+        yield Case(f"print-{name}", partial(printing, data, name), 2)
+    yield Case("print-table", partial(table, data), 1)
