@@ -16,7 +16,8 @@ class Dictionary {
  public:
   Dictionary();
 
-  // Returns the rows that brought new codes, in the order of those codes.
+  // Returns the rows that brought new codes, in the order of those codes. `codes` has room for
+  // `kBatchRows`.
   const RowList& Encode(const Fields& fields, uint32_t* codes);
 
   // One more than the highest code.
@@ -25,11 +26,13 @@ class Dictionary {
   size_t Bytes() const;
 
  private:
-  uint32_t FindOrAdd(const PackedKey& key, uint32_t hash, std::string_view field);
-  void Grow();
+  uint32_t HashOf(const PackedKey& key) const;
+  uint32_t FindOrAdd(std::string_view field);
+  void Rehash(size_t slots);
 
   RowList new_rows_;
-  uint32_t seed_;
+  KeyHash hash_;
+  size_t displaced_rows_ = 0;  // whose keys were not in their first slots, since the last rehash
   LargeVector<uint32_t> slots_;
   LargeVector<PackedKey> keys_;
   std::string long_fields_;  // those that do not fit a packed key, one after another

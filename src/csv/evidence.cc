@@ -27,7 +27,7 @@ constexpr uint32_t NumberBits(int point) {
   return Bit(kInteger, point) | Bit(kDouble, point) | Bit(kDecimal, point);
 }
 
-constexpr int kShortDigits = std::numeric_limits<double>::digits10;
+constexpr int kExactDigits = std::numeric_limits<double>::digits10;
 constexpr int kAddressDigits = 10;  // the fewest in an IP address that looks like thousands
 constexpr size_t kWitnessBytes = 200;
 constexpr uint32_t kNumbers = NumberBits(kDot) | NumberBits(kComma);
@@ -234,8 +234,8 @@ ColumnType Evidence::NumberType(int point) const {
     type.id = kInteger;
   } else if (can_be(kDouble) && has_finite_number_) {
     type.id = kDouble;
-    if (reading.whole_digits + reading.decimals <= kShortDigits) type.scale = reading.decimals;
-  } else if (can_be(kDecimal) && std::max(reading.whole_digits, kShortDigits) + reading.decimals <=
+    if (reading.whole_digits + reading.decimals <= kExactDigits) type.scale = reading.decimals;
+  } else if (can_be(kDecimal) && std::max(reading.whole_digits, kExactDigits) + reading.decimals <=
                                      Numeral::kMaxDecimalDigits) {
     // The digits of short values are not all counted, so room is left for them.
     type.id = kDecimal;

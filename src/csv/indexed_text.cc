@@ -16,20 +16,24 @@ size_t CountBelow(const std::vector<uint32_t>& offsets, uint32_t limit) {
 
 }  // namespace
 
-std::optional<size_t> GuessRecordStart(std::string_view text, const Dialect& dialect) {
+std::optional<size_t> GuessRecordStart(std::string_view text, const Dialect& dialect,
+                                       size_t look_ahead) {
   const auto next_break = [&](size_t from) -> size_t {
     return std::find_if(text.begin() + from, text.end(), IsLineBreak) - text.begin();
   };
   const auto is_border = [&](char byte) {
     return IsLineBreak(byte) || dialect.separator.find(byte) != std::string::npos;
   };
-  constexpr size_t kLookAhead = 2048;
   constexpr int kAttempts = 8;
   size_t line_break = next_break(0);
   // If the next quote can only be a closing one, this line break is inside quotes.
   for (int attempt = 0; attempt < kAttempts && dialect.quote != 0; ++attempt) {
-    const size_t quote = text.substr(0, line_break + kLookAhead).find(dialect.quote, line_break);
-    if (quote == std::string_view::npos || is_border(text[quote - 1])) break;
+    const size_t quote = text.substr(0, line_break + look_ahead).find(dialect.quote, line_break);
+    if (quote == std::string_view::npos) break;
+    // A value more often ends in a line break than starts a record with a border.
+    const bool ends_value =
+        IsLineBreak(text[quote - 1]) && quote + 1 < text.size() && is_border(text[quote + 1]);
+    if (is_border(text[quote - 1]) && !ends_value) break;
     if (dialect.trims && text[quote - 1] == ' ') break;
     line_break = next_break(quote);
   }
@@ -56,7 +60,7 @@ std::span<char> IndexedText::Room(size_t size) {
 }
 
 void IndexedText::Assign(std::string_view text) {
-  std::ranges::copy(text, Room(text.size()).begin());
+  text.copy(Room(text.size()).data(), text.size());
   Keep(text.size());
 }
 
@@ -129,6 +133,7 @@ bool IndexedText::TryJoin(std::string_view lead, const Dialect& dialect) {
   summary_.line_breaks += seam.line_breaks;
   summary_.has_quotes |= seam.has_quotes;
   summary_.has_escapes |= seam.has_escapes;
+  summary_.has_empty_fields |= seam.has_empty_fields;
   summary_.faults.insert(summary_.faults.begin(), seam.faults.begin(), seam.faults.end());
   summary_.comments.insert(summary_.comments.begin(), seam.comments.begin(), seam.comments.end());
   return true;

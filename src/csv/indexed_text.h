@@ -13,8 +13,11 @@
 
 namespace lakelet::csv {
 
-// Where a record seems to start in text that may itself start anywhere, even inside quotes.
-std::optional<size_t> GuessRecordStart(std::string_view text, const Dialect& dialect);
+// Where a record seems to start in text that may itself start anywhere, even inside quotes. It
+// judges a line break by the next quote within `look_ahead` bytes.
+inline constexpr size_t kUsualLookAhead = 2048;
+std::optional<size_t> GuessRecordStart(std::string_view text, const Dialect& dialect,
+                                       size_t look_ahead = kUsualLookAhead);
 
 // A stretch of a file in a padded buffer, and the marks of its whole records. Offsets count from
 // `Bytes()`. Fill it, index it, and then read its records; the buffers are kept for the next time.

@@ -59,6 +59,7 @@ struct Options {
   Compression compression = Compression::kDetect;
   std::string encoding;  // as iconv names it; empty for UTF-8, or for what a BOM says
   size_t max_record_bytes = limits::kCsvRecordBytes;
+  size_t threads = 1;
   std::optional<size_t> range_bytes;      // how much a thread reads at a time
   std::function<void()> check_cancelled;  // for long work before the scan. It may throw
 };

@@ -24,7 +24,8 @@ std::optional<RangeReader::Range> RangeReader::Next(IndexedText& text) {
   try {
     const std::optional<Piece> piece = Read(text);
     if (!piece) return std::nullopt;
-    const auto start = piece->number == 0 ? 0 : GuessRecordStart(text.Text(), dialect_);
+    const auto start =
+        piece->number == 0 ? 0 : GuessRecordStart(text.Text(), dialect_, look_ahead_);
     if (start) text.Index(dialect_, *start);
     AwaitTurn(piece->number);
     const Range range = Complete(*piece, start.has_value(), text);
@@ -72,6 +73,7 @@ std::optional<RangeReader::Piece> RangeReader::Read(IndexedText& text) {
 RangeReader::Range RangeReader::Complete(const Piece& piece, bool guessed, IndexedText& text) {
   const Range range{piece.number, unfinished_offset_, piece.is_last, piece.lacks_line_end};
   if (!guessed || !text.TryJoin(unfinished_, dialect_)) {
+    look_ahead_ = range_bytes_;
     unfinished_ += text.Text();
     // A record of many ranges is indexed again only each time it doubles, which keeps time linear.
     const bool wait = !piece.is_last && unfinished_.size() < 2 * unfinished_when_indexed_ &&

@@ -60,6 +60,7 @@ class RangeReader {
   const size_t ending_bytes_;
 
   std::atomic<uint64_t> next_number_ = 0;
+  std::atomic<size_t> look_ahead_ = kUsualLookAhead;  // until a guess has been wrong
   std::mutex stream_mutex_;
   std::unique_ptr<Stream> stream_;  // unless the file is plain; null once it has ended
   std::string read_ahead_;

@@ -92,8 +92,9 @@ void Cursor::Reject(const Problem& problem) const {
                        line.substr(0, line.find_first_of("\r\n"))});
 }
 
-std::vector<Evidence> GatherEvidence(const Table& table, size_t threads,
+std::vector<Evidence> GatherEvidence(const Table& table,
                                      const std::function<void()>& check_cancelled) {
+  const size_t threads = table.GetOptions().threads;
   std::vector<Evidence> start;
   for (const Column& column : table.Columns()) start.push_back(column.evidence);
   std::vector<size_t> sources(table.Sources().size());

@@ -101,7 +101,7 @@ class Cursor {
 };
 
 // Reads every row of the table for the evidence of each column.
-std::vector<Evidence> GatherEvidence(const Table& table, size_t threads,
+std::vector<Evidence> GatherEvidence(const Table& table,
                                      const std::function<void()>& check_cancelled);
 
 }  // namespace lakelet::csv

@@ -21,7 +21,7 @@ std::string AboutColumn(const Column& column, std::string_view predicate) {
 
 }  // namespace
 
-Table::Table(std::vector<Source> sources, Options options, size_t threads)
+Table::Table(std::vector<Source> sources, Options options)
     : sources_(std::move(sources)), options_(std::move(options)) {
   std::optional<Input> first_input;
   size_t first = 0;
@@ -48,7 +48,7 @@ Table::Table(std::vector<Source> sources, Options options, size_t threads)
   };
   std::vector<Layout> layouts(count);
   std::vector<Sample> samples(count);
-  ParallelFor(count, threads, [&](size_t index, size_t /*worker*/) {
+  ParallelFor(count, options_.threads, [&](size_t index, size_t /*worker*/) {
     std::optional<Input> other;
     const Input& input = index == 0 ? *first_input : other.emplace(source_of(index), options_);
     layouts[index] = index == 0 ? first_layout_ : LayoutOf(input);

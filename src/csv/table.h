@@ -23,7 +23,7 @@ struct Column {
 class Table {
  public:
   // Detects the layout, and guesses the types from samples.
-  Table(std::vector<Source> sources, Options options, size_t threads);
+  Table(std::vector<Source> sources, Options options);
 
   const std::vector<Source>& Sources() const { return sources_; }
   const Options& GetOptions() const { return options_; }

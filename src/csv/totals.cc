@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "csv/fields.h"
 
 namespace lakelet::csv {
 namespace {
@@ -17,27 +20,42 @@ void MakeReady(LargeVector<Totals>& totals, const uint32_t* groups, size_t count
   for (size_t row = 0; row < count; ++row) hwy::Prefetch(&totals[groups[row]]);
 }
 
+// Where there is one group, its totals can stay in registers.
+void AddToOnlyGroup(const uint32_t* groups, const int64_t* values, size_t count, bool with_bounds,
+                    ShortTotals& totals) {
+  ShortTotals sums = totals;
+  for (size_t row = 0; row < count; ++row) {
+    sums.sum += values[row];
+    sums.count += groups[row];
+  }
+  for (size_t row = 0; with_bounds && row < count; ++row) {
+    if (groups[row] == 0) continue;
+    sums.max = std::max(sums.max, values[row]);
+    sums.inverted_min = std::max(sums.inverted_min, ~values[row]);
+  }
+  totals = sums;
+}
+
 }  // namespace
 
 void IntegerTotals::Add(const uint32_t* groups, const int64_t* values, size_t count,
                         uint32_t group_end, bool with_bounds, bool are_short) {
-  constexpr uint64_t kRowsUntilBoundsRest = 256;
-  constexpr uint64_t kShortValuesThatFit = std::numeric_limits<int64_t>::max() / 100'000'000;
-  MakeReady(totals_, groups, count, group_end);
-  rows_ += count;
-  may_wrap_ |= !are_short || rows_ > kShortValuesThatFit;
-  if (!with_bounds) {
-    AddEach<Bounds::kNone, true>(groups, values, count);
-  } else if (rows_ < group_end * kRowsUntilBoundsRest) {
-    AddEach<Bounds::kOftenMove, true>(groups, values, count);
-  } else if (may_wrap_) {
-    AddEach<Bounds::kSeldomMove, true>(groups, values, count);
+  constexpr uint64_t kShortValuesThatFit = (uint64_t{1} << 32) - kBatchRows;
+  if (!are_short || short_rows_ >= kShortValuesThatFit) {
+    MakeReady(totals_, groups, count, group_end);
+    return with_bounds ? AddEach<true>(groups, values, count)
+                       : AddEach<false>(groups, values, count);
+  }
+  MakeReady(short_totals_, groups, count, group_end);
+  short_rows_ += count;
+  if (group_end == 2) {
+    AddToOnlyGroup(groups, values, count, with_bounds, short_totals_[1]);
   } else {
-    AddEach<Bounds::kSeldomMove, false>(groups, values, count);
+    AddShortValues(groups, values, count, short_totals_.data());
   }
 }
 
-template <IntegerTotals::Bounds kBounds, bool kMayWrap>
+template <bool kBounds>
 void IntegerTotals::AddEach(const uint32_t* groups, const int64_t* values, size_t count) {
   Totals* const all = totals_.data();
 #pragma GCC unroll 8
@@ -45,21 +63,23 @@ void IntegerTotals::AddEach(const uint32_t* groups, const int64_t* values, size_
     Totals& totals = all[groups[row]];
     const int64_t value = values[row];
     ++totals.count;
-    if constexpr (kBounds == Bounds::kSeldomMove) {
-      if (value < totals.min) [[unlikely]]
-        totals.min = value;
-      if (value > totals.max) [[unlikely]]
-        totals.max = value;
-    } else if constexpr (kBounds == Bounds::kOftenMove) {
+    if constexpr (kBounds) {
       totals.min = std::min(totals.min, value);
       totals.max = std::max(totals.max, value);
     }
-    if constexpr (!kMayWrap) {
-      totals.sum += value;
-    } else if (__builtin_add_overflow(totals.sum, value, &totals.sum)) [[unlikely]] {
+    if (__builtin_add_overflow(totals.sum, value, &totals.sum)) [[unlikely]]
       Wrap(groups[row], value);
-    }
   }
+}
+
+IntegerTotals::Totals IntegerTotals::Of(uint32_t group) const {
+  Totals totals = group < totals_.size() ? totals_[group] : Totals();
+  if (group < short_totals_.size() && short_totals_[group].count > 0) {
+    totals.count += short_totals_[group].count;
+    totals.min = std::min(totals.min, ~short_totals_[group].inverted_min);
+    totals.max = std::max(totals.max, short_totals_[group].max);
+  }
+  return totals;
 }
 
 [[gnu::noinline]] void IntegerTotals::Wrap(uint32_t group, int64_t value) {
@@ -67,8 +87,17 @@ void IntegerTotals::AddEach(const uint32_t* groups, const int64_t* values, size_
 }
 
 Int128 IntegerTotals::Sum(uint32_t group) const {
+  Int128 sum = group < short_totals_.size() ? short_totals_[group].sum : 0;
+  if (group >= totals_.size()) return sum;
   const auto wrapped = wraps_.empty() ? wraps_.end() : wraps_.find(group);
-  return Of(group).sum + (wrapped == wraps_.end() ? 0 : wrapped->second * (Int128{1} << 64));
+  if (wrapped != wraps_.end()) sum += wrapped->second * (Int128{1} << 64);
+  return sum + totals_[group].sum;
+}
+
+double IntegerTotals::RoundedSum(uint32_t group) const {
+  const Int128 sum = Sum(group);
+  const auto narrow = static_cast<int64_t>(sum);  // which converts without a call
+  return narrow == sum ? static_cast<double>(narrow) : static_cast<double>(sum);
 }
 
 void DoubleTotals::Totals::Add(const Totals& other) {
@@ -79,10 +108,20 @@ void DoubleTotals::Totals::Add(const Totals& other) {
 }
 
 void DoubleTotals::Add(const uint32_t* groups, const double* values, size_t count,
-                       uint32_t group_end) {
+                       uint32_t group_end, bool with_bounds) {
   MakeReady(totals_, groups, count, group_end);
-  for (size_t row = 0; row < count; ++row) {
-    totals_[groups[row]].Add({values[row], 1, values[row], values[row]});
+  Totals* const all = totals_.data();
+  if (with_bounds) {
+    for (size_t row = 0; row < count; ++row)
+      all[groups[row]].Add({values[row], 1, values[row], values[row]});
+  } else if (group_end == 2) {
+    all[1].sum = std::accumulate(values, values + count, all[1].sum);
+    all[1].count += static_cast<int64_t>(count);
+  } else {
+    for (size_t row = 0; row < count; ++row) {
+      all[groups[row]].sum += values[row];
+      ++all[groups[row]].count;
+    }
   }
 }
 

@@ -6,10 +6,10 @@
 #include <unordered_map>
 
 #include "base/large_vector.h"
+#include "csv/kernels/short_totals.h"
 #include "csv/powers_of_ten.h"
 
-// The count, sum, minimum and maximum of one column, for each group. Group 0 takes the rows that
-// count for nothing.
+// The count, sum, minimum and maximum of one column, for each group, from 1.
 namespace lakelet::csv {
 
 class IntegerTotals {
@@ -22,28 +22,26 @@ class IntegerTotals {
   };
 
   // Every group is below `group_end`. Without `with_bounds`, `min` and `max` are not kept.
-  // If `are_short`, every value is below 10^8 in size.
+  // If `are_short`, every value fits 32 bits. Group 0 takes the rows that count for nothing, whose
+  // values are 0.
   void Add(const uint32_t* groups, const int64_t* values, size_t count, uint32_t group_end,
            bool with_bounds, bool are_short);
 
-  Totals Of(uint32_t group) const { return group < totals_.size() ? totals_[group] : Totals(); }
+  // The sum in these means nothing.
+  Totals Of(uint32_t group) const;
   Int128 Sum(uint32_t group) const;
-  double RoundedSum(uint32_t group) const {
-    return wraps_.empty() ? static_cast<double>(Of(group).sum) : static_cast<double>(Sum(group));
-  }
+  double RoundedSum(uint32_t group) const;
 
-  size_t Bytes() const { return totals_.size() * sizeof(Totals); }
+  size_t Bytes() const { return (totals_.size() + short_totals_.size()) * sizeof(Totals); }
 
  private:
-  enum class Bounds : uint8_t { kNone, kSeldomMove, kOftenMove };
-
-  template <Bounds kBounds, bool kMayWrap>
+  template <bool kBounds>
   void AddEach(const uint32_t* groups, const int64_t* values, size_t count);
   void Wrap(uint32_t group, int64_t value);
 
-  LargeVector<Totals> totals_;
-  uint64_t rows_ = 0;
-  bool may_wrap_ = false;
+  LargeVector<ShortTotals> short_totals_;
+  uint64_t short_rows_ = 0;
+  LargeVector<Totals> totals_;                   // of all other values
   std::unordered_map<uint32_t, int64_t> wraps_;  // how often a sum has overflowed, less underflowed
 };
 
@@ -59,7 +57,8 @@ class DoubleTotals {
     void Add(const Totals& other);
   };
 
-  void Add(const uint32_t* groups, const double* values, size_t count, uint32_t group_end);
+  void Add(const uint32_t* groups, const double* values, size_t count, uint32_t group_end,
+           bool with_bounds);
 
   Totals Of(uint32_t group) const { return group < totals_.size() ? totals_[group] : Totals(); }
 

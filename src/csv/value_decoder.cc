@@ -4,15 +4,16 @@
 #include <array>
 #include <limits>
 #include <numeric>
+#include <utility>
 
-#include "csv/kernels/scaled.h"
+#include "csv/kernels/moments.h"
 
 namespace lakelet::csv {
 namespace {
 
-constexpr int kShortScale = 6;
-constexpr int kShortDigits = 8;
-constexpr int kRestBatches = 32;
+constexpr size_t kProbeRows = 128;
+constexpr size_t kFewestProbeRows = 32;
+constexpr int kBatchesBetweenProbes = 32;
 
 // How many digits a scaled value may have and still convert exactly.
 int ScaledDigits(const ColumnType& type) {
@@ -21,43 +22,113 @@ int ScaledDigits(const ColumnType& type) {
   return type.id == TypeId::kDecimal ? std::min(type.digits, kInInteger) : kInInteger;
 }
 
+// Whether a kernel would give a value for a text that stands for NULL, or ignore a given format.
+bool OverrulesKernels(const Spelling& spelling, const ColumnType& type) {
+  if (type.id == TypeId::kDate && spelling.date_format) return true;
+  if (type.id > TypeId::kTime && spelling.timestamp_format) return true;
+  return std::ranges::any_of(spelling.null_texts, [&](const std::string& text) {
+    if (!type.IsNumber()) return ParseMoment(text, type.order).has_value();
+    const auto number = Numeral::Parse(text, type.point);
+    return number && number->IsFinite();
+  });
+}
+
+// The quickest shape that takes nearly all of the first rows that are plain numbers, if any does.
+std::optional<ShortShape> ProbeShape(Fields fields, ScaledFormat format, int64_t* values) {
+  if (format.scale > kMostShortScale || format.digits < kShortDigits) return std::nullopt;
+  fields.count = std::min(fields.count, kProbeRows);
+  RowList doubts;
+  DecodeLongScaled(fields, format, values, doubts);
+  const size_t not_plain = doubts.size();
+  const auto takes_all_but = [&](ShortShape shape, size_t rows) {
+    doubts.clear();
+    DecodeShortScaled(fields, format, shape, values, doubts);
+    return doubts.size() <= not_plain + rows;
+  };
+  using enum ShortShape;
+  if (format.scale <= kMostTinyScale && takes_all_but(kTiny, 0)) return kTiny;
+  if (takes_all_but(kEven, 1)) return kEven;
+  return takes_all_but(kRagged, fields.count / 3) ? std::optional(kRagged) : std::nullopt;
+}
+
+void ListRows(const Fields& fields, bool empty, RowList& rows) {
+  std::array<uint32_t, kBatchRows> found;
+  size_t count = 0;
+  const uint32_t* mark = fields.marks;
+  const size_t stride = fields.stride;
+  for (uint32_t row = 0, end = fields.count; row < end; ++row, mark += stride) {
+    found[count] = row;
+    count += (mark[0] + 1 == mark[1]) == empty ? 1 : 0;
+  }
+  rows.insert(rows.end(), found.data(), found.data() + count);
+}
+
 }  // namespace
 
 ValueDecoder::ValueDecoder(ColumnType type, const Spelling& spelling)
     : type_(type),
       spelling_(spelling),
-      can_scale_(type.IsNumber() && (type.id == TypeId::kInteger || type.scale) &&
-                 Scale() < ScaledDigits(type) &&
-                 std::ranges::none_of(spelling.null_texts,
-                                      [&](const std::string& text) {
-                                        const auto number = Numeral::Parse(text, type.point);
-                                        return number && number->IsFinite();
-                                      })),
+      uses_kernels_(!OverrulesKernels(spelling, type)),
+      can_scale_(uses_kernels_ && type.IsNumber() && (type.id == TypeId::kInteger || type.scale) &&
+                 Scale() < ScaledDigits(type)),
       has_null_words_(!std::ranges::all_of(spelling.null_texts, &std::string::empty)) {}
+
+const RowList* ValueDecoder::WrittenRows(const Fields& fields) {
+  constexpr size_t kSampledRows = 16;
+  if (fields.count < kSampledRows) return nullptr;
+  size_t empty = 0;
+  for (size_t i = 0; i < kSampledRows; ++i) {
+    empty += fields[i * (fields.count / kSampledRows)].empty() ? 1 : 0;
+  }
+  if (empty == 0) return nullptr;
+  written_.clear();
+  ListRows(fields, /*empty=*/false, written_);
+  return &written_;
+}
+
+Fields ValueDecoder::WithoutQuotes(const Fields& fields, const Dialect& dialect) {
+  // In a file with quotes most numbers have none, so the first row speaks for the batch.
+  const bool looks_quoted = fields.count > 0 && IsQuoted(fields[0], dialect);
+  return looks_quoted ? bare_.Bare(fields, dialect.quote) : fields;
+}
+
+void ValueDecoder::DoubtAll(size_t count) {
+  doubts_.resize(count);
+  std::iota(doubts_.begin(), doubts_.end(), 0);
+}
 
 const RowList& ValueDecoder::DecodeScaled(const Fields& fields, const Dialect& dialect,
                                           int64_t* values) {
   doubts_.clear();
   if (!can_scale_) {
-    doubts_.resize(fields.count);
-    std::iota(doubts_.begin(), doubts_.end(), 0);
+    DoubtAll(fields.count);
     return doubts_;
   }
   const ScaledFormat format{Scale(), ScaledDigits(type_), type_.point};
-  // In a file with quotes most numbers have none, so the first row speaks for the batch.
-  const bool looks_quoted = fields.count > 0 && IsQuoted(fields[0], dialect);
-  const Fields bare = looks_quoted ? views_.Bare(fields, dialect.quote) : fields;
-  if (format.scale <= kShortScale && format.digits >= kShortDigits && batches_until_short_ == 0) {
-    DecodeShortScaled(bare, format, values, doubts_);
-    const auto is_written = [&](uint32_t row) { return !bare[row].empty(); };
-    were_short_ =
-        static_cast<size_t>(std::ranges::count_if(doubts_, is_written)) <= fields.count / 8;
-    if (were_short_) return doubts_;
-    batches_until_short_ = kRestBatches;
-    doubts_.clear();
+  const Fields bare = WithoutQuotes(fields, dialect);
+  if (bare.count >= kFewestProbeRows && batches_until_probe_-- == 0) {
+    shape_ = ProbeShape(bare, format, values);
+    batches_until_probe_ = kBatchesBetweenProbes;
   }
-  if (batches_until_short_ > 0) --batches_until_short_;
-  DecodeLongScaled(bare, format, values, doubts_);
+  were_short_ = shape_.has_value();
+  if (!shape_) {
+    DecodeLongScaled(bare, format, values, doubts_);
+    return doubts_;
+  }
+  not_short_.clear();
+  DecodeShortScaled(bare, format, *shape_, values, not_short_);
+  if (not_short_.empty()) return doubts_;
+
+  std::array<int64_t, kBatchRows> longer;
+  DecodeLongScaled(selected_.Select(bare, not_short_), format, longer.data(), doubts_);
+  for (uint32_t& row : doubts_) {
+    longer[row] = 0;
+    row = not_short_[row];
+  }
+  for (size_t i = 0; i < not_short_.size(); ++i) {
+    values[not_short_[i]] = longer[i];
+    were_short_ &= std::in_range<int32_t>(longer[i]);
+  }
   return doubts_;
 }
 
@@ -74,47 +145,80 @@ std::optional<std::string_view> ValueDecoder::ValueText(std::string_view field,
   return text;
 }
 
-template <class T, class Parse>
-const Gaps& ValueDecoder::DecodeDoubts(const Fields& fields, const Dialect& dialect, T* values,
-                                       Parse parse) {
-  gaps_.nulls.clear();
-  gaps_.misfits.clear();
-  for (const uint32_t row : doubts_) {
-    const auto text = ValueText(fields[row], dialect);
-    const std::optional<T> value = text ? parse(*text) : std::nullopt;
-    values[row] = value.value_or(0);
-    if (!value) (text ? gaps_.misfits : gaps_.nulls).push_back(row);
+void ValueDecoder::DecodeQuickly(const Fields& fields, const Dialect& dialect, int64_t* values) {
+  if (uses_kernels_ && (type_.id == TypeId::kDate || type_.id > TypeId::kTime)) {
+    doubts_.clear();
+    DecodeMoments(WithoutQuotes(fields, dialect), type_, values, doubts_);
+  } else {
+    DecodeScaled(fields, dialect, values);
   }
-  return gaps_;
 }
 
-const Gaps& ValueDecoder::Decode(const Fields& fields, const Dialect& dialect, int64_t* values) {
-  DecodeScaled(fields, dialect, values);
-  return DecodeDoubts(fields, dialect, values, [&](std::string_view text) {
-    return ParseAsInteger(text, type_, spelling_);
-  });
-}
-
-const Gaps& ValueDecoder::Decode(const Fields& fields, const Dialect& dialect, double* values) {
+void ValueDecoder::DecodeQuickly(const Fields& fields, const Dialect& dialect, double* values) {
+  if (uses_kernels_ && !can_scale_) {
+    doubts_.clear();
+    DecodeDoubles(WithoutQuotes(fields, dialect), type_.point, values, doubts_);
+    return;
+  }
   alignas(64) std::array<int64_t, kBatchRows> scaled;
   if (DecodeScaled(fields, dialect, scaled.data()).size() < fields.count) {
     ScaledToDoubles(scaled.data(), fields.count, Scale(), values);
   }
-  return DecodeDoubts(fields, dialect, values, [&](std::string_view text) {
-    const auto numeral = ParseNumber(text, type_, spelling_, plain_);
-    return numeral ? numeral->ToDouble() : std::nullopt;
-  });
 }
 
-const Gaps& ValueDecoder::Decode(const Fields& fields, const Dialect& dialect, Int128* values) {
+void ValueDecoder::DecodeQuickly(const Fields& fields, const Dialect& dialect, Int128* values) {
   alignas(64) std::array<int64_t, kBatchRows> scaled;
   if (DecodeScaled(fields, dialect, scaled.data()).size() < fields.count) {
     std::copy_n(scaled.begin(), fields.count, values);
   }
-  return DecodeDoubts(fields, dialect, values, [&](std::string_view text) {
-    const auto numeral = ParseNumber(text, type_, spelling_, plain_);
-    return numeral ? numeral->ToDecimal(type_.digits, Scale()) : std::nullopt;
-  });
 }
+
+template <class T>
+std::optional<T> ValueDecoder::Parse(std::string_view text) {
+  if constexpr (std::is_same_v<T, int64_t>) {
+    return ParseAsInteger(text, type_, spelling_);
+  } else {
+    const auto numeral = ParseNumber(text, type_, spelling_, plain_);
+    if constexpr (std::is_same_v<T, double>) {
+      return numeral ? numeral->ToDouble() : std::nullopt;
+    } else {
+      return numeral ? numeral->ToDecimal(type_.digits, Scale()) : std::nullopt;
+    }
+  }
+}
+
+template <class T>
+void ValueDecoder::DecodeEach(const Fields& fields, const Dialect& dialect, T* values) {
+  DecodeQuickly(fields, dialect, values);
+  gaps_.nulls.clear();
+  gaps_.misfits.clear();
+  for (const uint32_t row : doubts_) {
+    const auto text = ValueText(fields[row], dialect);
+    const std::optional<T> value = text ? Parse<T>(*text) : std::nullopt;
+    values[row] = value.value_or(0);
+    if (!value) (text ? gaps_.misfits : gaps_.nulls).push_back(row);
+  }
+}
+
+template <class T>
+const Gaps& ValueDecoder::Decode(const Fields& fields, const Dialect& dialect, T* values) {
+  const RowList* rows = WrittenRows(fields);
+  if (rows == nullptr) {
+    DecodeEach(fields, dialect, values);
+    return gaps_;
+  }
+  alignas(64) std::array<T, kBatchRows> written;
+  DecodeEach(written_fields_.Select(fields, *rows), dialect, written.data());
+  std::fill_n(values, fields.count, 0);
+  for (size_t i = 0; i < rows->size(); ++i) values[(*rows)[i]] = written[i];
+  for (uint32_t& row : gaps_.misfits) row = (*rows)[row];
+  for (uint32_t& row : gaps_.nulls) row = (*rows)[row];
+  ListRows(fields, /*empty=*/true, gaps_.nulls);
+  return gaps_;
+}
+
+template const Gaps& ValueDecoder::Decode(const Fields&, const Dialect&, int64_t*);
+template const Gaps& ValueDecoder::Decode(const Fields&, const Dialect&, double*);
+template const Gaps& ValueDecoder::Decode(const Fields&, const Dialect&, Int128*);
 
 }  // namespace lakelet::csv

@@ -119,3 +119,34 @@ def test_quoted_line_breaks_that_look_like_rows(lakelet, tmp_path):
     (tmp_path / "a.csv").write_text("id,note\n" + '1,"top\n2,low"\n' * 800_000)
     sql = "SELECT id, note, count(*) FROM read_csv('a.csv', null_padding=true) GROUP BY ALL"
     assert lakelet.rows(sql, "--threads", 4) == [(1, "top\n2,low", 800_000)]
+
+
+# Each is decoded by another kernel, or changes from one to another along the file.
+WRITTEN_AS = {
+    "BIGINT": [
+        "i % 999 - 500",
+        "i * i % 99999989",
+        "i * i * i * 7",
+        "if(i % 97 = 0, i ** 2, i % 9)::BIGINT",
+    ],
+    "DOUBLE": ["(i % 1999 - 999) / 10", "(i * 37 % 100000) / 100", "hash(i) / 1e19", "-i / 7"],
+    "DATE": ["DATE '1899-12-25' + i::INT"],
+    "TIMESTAMP": ["TIMESTAMP '1969-12-01' + to_milliseconds(i * 987654)"],
+}
+
+
+@pytest.mark.parametrize("null_share", [0, 3, 95])
+def test_values_read_back_as_they_were_written(lakelet, null_share):
+    values = [value for of_type in WRITTEN_AS.values() for value in of_type]
+    columns = [
+        f"if(hash(i, {n}) % 100 < {null_share}, NULL, {v}) AS c{n}" for n, v in enumerate(values)
+    ]
+    rows = f"(SELECT i, {', '.join(columns)} FROM range(90000) t(i))"
+    lakelet.run("sql", f"COPY {rows} TO 'a.csv'")
+    types = [row[1] for row in lakelet.rows("DESCRIBE 'a.csv'")[1:]]
+    assert types == [name for name, of_type in WRITTEN_AS.items() for _ in of_type]
+    assert lakelet.rows(f"FROM 'a.csv' EXCEPT ALL FROM {rows}") == []
+    totals = "count(COLUMNS(*)), min(COLUMNS(*)), max(COLUMNS(*)), sum(COLUMNS('c[0-3]'))"
+    for grouping in ["", "GROUP BY i % 3 ORDER BY min(i)"]:
+        query = f"SELECT {totals} FROM {{}} {grouping}"
+        assert lakelet.rows(query.format("'a.csv'")) == lakelet.rows(query.format(rows))

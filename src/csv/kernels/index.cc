@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "csv/kernels/byte_scanner.h"
 
@@ -11,6 +10,8 @@
 #include <hwy/foreach_target.h>  // must come before highway.h
 #include <hwy/highway.h>
 
+#include "csv/kernels/positions-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace lakelet::csv::HWY_NAMESPACE {
 namespace {
@@ -18,7 +19,6 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 using Bytes = hn::CappedTag<uint8_t, 64>;
 
-constexpr uint32_t kBlock = 64;
 constexpr uint32_t kLanes = hn::MaxLanes(Bytes());
 
 // A bit for each byte of a block for which `matches` holds.
@@ -31,16 +31,6 @@ HWY_INLINE uint64_t Bits(const char* block, const Matches& matches) {
     bits |= hn::BitsFromMask(Bytes(), matches(bytes)) << at;
   }
   return bits;
-}
-
-template <class Matches>
-HWY_INLINE bool Any(const char* block, const Matches& matches) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(block);
-  auto any = matches(hn::LoadU(Bytes(), bytes));
-  HWY_UNROLL(4)
-  for (uint32_t at = kLanes; at < kBlock; at += kLanes)
-    any = hn::Or(any, matches(hn::LoadU(Bytes(), bytes + at)));
-  return !hn::AllFalse(Bytes(), any);
 }
 
 struct Is {
@@ -66,60 +56,8 @@ HWY_INLINE uint64_t PrefixXor(uint64_t bits) {
   return hn::GetLane(hn::CLMulLower(hn::Set(d, bits), hn::Set(d, ~uint64_t{0})));
 }
 
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-
-// Writes `base` plus the position of each set bit, and may write up to 64 values in all.
-HWY_INLINE void WritePositions(uint64_t bits, uint32_t base, uint32_t* out) {
-  const hn::ScalableTag<uint32_t> words;
-  const hn::Rebind<uint8_t, decltype(words)> quarter;
-  const auto mask = hn::LoadMaskBits(Bytes(), reinterpret_cast<const uint8_t*>(&bits));
-  alignas(kBlock) std::array<uint8_t, kBlock> positions;
-  hn::Store(hn::Compress(hn::Iota(Bytes(), 0), mask), Bytes(), positions.data());
-  size_t done = 0;
-  do {
-    const auto some = hn::PromoteTo(words, hn::Load(quarter, positions.data() + done));
-    hn::StoreU(hn::Add(some, hn::Set(words, base)), words, out + done);
-    done += hn::Lanes(words);
-  } while (done < hwy::PopCount(bits));
-}
-
-#else
-
-// For each byte, the positions of its set bits.
-alignas(64) constexpr auto kPositions = [] {
-  std::array<std::array<uint32_t, 8>, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
-    for (unsigned rest = byte, i = 0; rest != 0; rest &= rest - 1) {
-      table[byte][i++] = std::countr_zero(rest);
-    }
-  }
-  return table;
-}();
-
-// The same without a byte-compress instruction. It does not branch on the number of bits, which
-// cannot be predicted.
-HWY_INLINE void WritePositions(uint64_t bits, uint32_t base, uint32_t* out) {
-  const hn::CappedTag<uint32_t, 8> words;
-  if (bits == 0) return;
-  auto start = hn::Set(words, base);
-  // Opaque, because from a constant GCC builds seven multiples anew for each block.
-  uint32_t eight = 8;
-  asm("" : "+r"(eight));
-  const auto step = hn::Set(words, eight);
-  HWY_UNROLL(8)
-  for (int eighth = 0; eighth < 8; ++eighth, bits >>= 8) {
-    const size_t byte = bits & 0xFF;
-    for (size_t i = 0; i < 8; i += hn::Lanes(words)) {
-      hn::StoreU(hn::Add(hn::Load(words, kPositions[byte].data() + i), start), words, out + i);
-    }
-    out += hwy::PopCount(byte);
-    start = hn::Add(start, step);
-  }
-}
-
-#endif
-
-// Indexes whole blocks. Where a method stops short, the block needs a more general one.
+// Finds the ends of fields as bits, a chunk of blocks at a time, and then turns those into marks.
+// Where a method stops short, the block needs a more general one.
 class BlockIndexer {
  public:
   BlockIndexer(const char* text, uint32_t begin, const Dialect& dialect, uint32_t* marks)
@@ -129,9 +67,9 @@ class BlockIndexer {
     const bool by_bytes = dialect_.separator.size() > 1 || dialect_.comment != 0;
     const uint32_t blocks_end = by_bytes ? at_ : end - ((end - at_) % kBlock);
     while (at_ < blocks_end) {
-      if (state_ <= QuoteState::kUnquoted) IndexBlocks<false>(blocks_end);
-      if (state_ != QuoteState::kEscaped) IndexBlocks<true>(blocks_end);
-      if (at_ < blocks_end && (stuck_ || state_ == QuoteState::kEscaped)) ScanTo(at_ + kBlock);
+      stuck_ = state_ == QuoteState::kEscaped;
+      IndexChunk(std::min(blocks_end, at_ + (kChunkBlocks * kBlock)));
+      if (stuck_) ScanTo(at_ + kBlock);
     }
     ScanTo(end);
     summary_.ends_in_quotes = state_ == QuoteState::kQuoted || state_ == QuoteState::kEscaped;
@@ -145,21 +83,67 @@ class BlockIndexer {
   void ScanTo(uint32_t end) {
     state_ = ScanBytes(text_, at_, end, state_, dialect_, marks_, summary_);
     at_ = end;
-    stuck_ = false;
   }
 
-  // Without `kQuotes`, stops at any quote. With it, at a quote or escape that RFC 4180 lacks.
-  template <bool kQuotes>
-  HWY_NOINLINE void IndexBlocks(uint32_t end) {
+  void IndexChunk(uint32_t end) {
+    const uint32_t begin = at_;
+    ends_.Start(state_ == QuoteState::kFieldStart);
+    while (at_ < end && !stuck_) {
+      if (state_ <= QuoteState::kUnquoted)
+        FindPlain(end, ends_.Blocks() + ((at_ - begin) / kBlock));
+      if (at_ < end) FindQuoted(end, ends_.Blocks() + ((at_ - begin) / kBlock));
+    }
+    ends_.Finish((at_ - begin) / kBlock);
+    summary_.has_empty_fields = summary_.has_empty_fields || ends_.AnyAreNeighbours();
+    summary_.marks += ends_.WritePositions(begin, marks_ + summary_.marks);
+  }
+
+  Is Separator() const { return Byte(dialect_.separator.empty() ? '\n' : dialect_.separator[0]); }
+
+  // Stops at any quote.
+  HWY_NOINLINE void FindPlain(uint32_t end, uint64_t* const first) {
+    // So that a byte can count the line breaks in its lane.
+    static_assert(kChunkBlocks * (kBlock / kLanes) <= UINT8_MAX);
+    const Is separator = Separator();
+    const IsEither line_break{Byte('\n'), Byte('\r')};
+    const Is quote = Byte(dialect_.quote);
+    auto line_breaks = hn::Zero(Bytes());
+    uint64_t* out = first;
+    const auto* block = reinterpret_cast<const uint8_t*>(text_) + at_;
+    HWY_UNROLL(2)
+    for (const uint64_t* last = first + ((end - at_) / kBlock); out != last; block += kBlock) {
+      auto quotes = quote(hn::LoadU(Bytes(), block));
+      HWY_UNROLL(4)
+      for (uint32_t at = kLanes; at < kBlock; at += kLanes)
+        quotes = hn::Or(quotes, quote(hn::LoadU(Bytes(), block + at)));
+      if (HWY_UNLIKELY(!hn::AllFalse(Bytes(), quotes))) break;
+      uint64_t ends = 0;
+      HWY_UNROLL(4)
+      for (uint32_t at = 0; at < kBlock; at += kLanes) {
+        const auto bytes = hn::LoadU(Bytes(), block + at);
+        const auto breaks = line_break(bytes);
+        line_breaks = hn::Sub(line_breaks, hn::VecFromMask(Bytes(), breaks));
+        ends |= hn::BitsFromMask(Bytes(), hn::Or(breaks, separator(bytes))) << at;
+      }
+      *out++ = ends;
+    }
+    if (out == first) return;
+    at_ += (out - first) * kBlock;
+    summary_.line_breaks +=
+        hn::ReduceSum(hn::Repartition<uint64_t, Bytes>(), hn::SumsOf8(line_breaks));
+    state_ = (out[-1] >> 63) != 0 ? QuoteState::kFieldStart : QuoteState::kUnquoted;
+  }
+
+  // Is stuck at a quote or an escape that RFC 4180 lacks.
+  HWY_NOINLINE void FindQuoted(uint32_t end, uint64_t* out) {
     const char* const text = text_;
-    const Is separator = Byte(dialect_.separator.empty() ? '\n' : dialect_.separator[0]);
+    const Is separator = Separator();
     const IsEither line_break{Byte('\n'), Byte('\r')};
     const Is quote = Byte(dialect_.quote);
     const Is escape = Byte(dialect_.escape);
     const uint64_t quote_is_special = dialect_.quote != 0 ? ~uint64_t{0} : 0;
     const bool escape_is_special = dialect_.escape != dialect_.quote;
 
-    uint32_t* out = marks_ + summary_.marks;
     size_t line_breaks = 0;
     uint64_t was_quoted = state_ == QuoteState::kQuoted ? ~uint64_t{0} : 0;
     uint64_t was_closed = state_ == QuoteState::kClosed ? 1 : 0;
@@ -168,39 +152,31 @@ class BlockIndexer {
     uint64_t any_doubled = 0;
     uint32_t at = at_;
     for (uint32_t calm = 0; at < end && calm < kCalmBlocks; at += kBlock) {
-      uint64_t breaks = Bits(text + at, line_break);
-      uint64_t ends = Bits(text + at, separator) | breaks;
-      if constexpr (kQuotes) {
-        const uint64_t quotes = Bits(text + at, quote) & quote_is_special;
-        const uint64_t quoted = PrefixXor(quotes) ^ was_quoted;
-        ends &= ~quoted;
-        breaks &= ~quoted;
-        const uint64_t opens = quotes & quoted;
-        const uint64_t closes = quotes & ~quoted;
-        const uint64_t after_close = (closes << 1) | was_closed;
-        const uint64_t after_mark = (ends << 1) | was_mark;
-        uint64_t stray = (opens & ~(after_mark | after_close)) | (after_close & ~(ends | opens));
-        if (escape_is_special) stray |= Bits(text + at, escape) & quoted;
-        if (HWY_UNLIKELY(stray != 0)) {
-          stuck_ = true;
-          break;
-        }
-        any_quotes |= quotes;
-        any_doubled |= opens & after_close;
-        was_quoted = 0 - (quoted >> 63);
-        was_closed = closes >> 63;
-        calm = (quotes | was_quoted) != 0 ? 0 : calm + 1;
-      } else {
-        if (HWY_UNLIKELY(Any(text + at, quote))) break;
+      const uint64_t quotes = Bits(text + at, quote) & quote_is_special;
+      const uint64_t quoted = PrefixXor(quotes) ^ was_quoted;
+      const uint64_t breaks = Bits(text + at, line_break) & ~quoted;
+      const uint64_t ends = (Bits(text + at, separator) & ~quoted) | breaks;
+      const uint64_t opens = quotes & quoted;
+      const uint64_t closes = quotes & ~quoted;
+      const uint64_t after_close = (closes << 1) | was_closed;
+      const uint64_t after_mark = (ends << 1) | was_mark;
+      uint64_t stray = (opens & ~(after_mark | after_close)) | (after_close & ~(ends | opens));
+      if (escape_is_special) stray |= Bits(text + at, escape) & quoted;
+      if (HWY_UNLIKELY(stray != 0)) {
+        stuck_ = true;
+        break;
       }
+      any_quotes |= quotes;
+      any_doubled |= opens & after_close;
+      was_quoted = 0 - (quoted >> 63);
+      was_closed = closes >> 63;
       was_mark = ends >> 63;
-      WritePositions(ends, at, out);
-      out += hwy::PopCount(ends);
+      calm = (quotes | was_quoted) != 0 ? 0 : calm + 1;
       line_breaks += hwy::PopCount(breaks);
+      *out++ = ends;
     }
 
     at_ = at;
-    summary_.marks = static_cast<size_t>(out - marks_);
     summary_.line_breaks += line_breaks;
     summary_.has_quotes |= any_quotes != 0;
     summary_.has_escapes |= any_doubled != 0;
@@ -216,6 +192,7 @@ class BlockIndexer {
   QuoteState state_ = QuoteState::kFieldStart;
   bool stuck_ = false;
   IndexSummary summary_;
+  ChunkBits ends_;
 };
 
 IndexSummary Index(const char* text, uint32_t begin, uint32_t end, const Dialect& dialect,

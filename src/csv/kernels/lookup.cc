@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "csv/kernels/row_groups.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "csv/kernels/lookup.cc"
 #include <hwy/cache_control.h>
@@ -28,75 +30,163 @@ HWY_INLINE const uint8_t* BytesOf(const PackedKey& key) {
   return reinterpret_cast<const uint8_t*>(key.bytes.data());
 }
 
-HWY_INLINE void Pack(const char* field, size_t length, PackedKey& key) {
-  HWY_UNROLL(2)
-  for (size_t at = 0; at < PackedKey::kBytes; at += hn::Lanes(Whole())) {
-    const auto bytes = hn::LoadU(Whole(), reinterpret_cast<const uint8_t*>(field) + at);
-    hn::Store(hn::And(bytes, hn::Load(Whole(), kFirstBytes[length].data() + at)), Whole(),
-              reinterpret_cast<uint8_t*>(key.bytes.data()) + at);
+// A packed key in registers: one vector, or two halves.
+class Key {
+ public:
+  Key() = default;
+  HWY_INLINE Key(const uint8_t* bytes, size_t length) {
+    HWY_UNROLL(2)
+    for (size_t part = 0; part < kParts; ++part) {
+      parts_[part] = hn::And(hn::LoadU(Whole(), bytes + (part * kLanes)),
+                             hn::Load(Whole(), kFirstBytes[length].data() + (part * kLanes)));
+    }
   }
-}
 
-HWY_INLINE bool Equal(const PackedKey& left, const PackedKey& right) {
-  auto same = hn::Eq(hn::Load(Whole(), BytesOf(left)), hn::Load(Whole(), BytesOf(right)));
-  for (size_t at = hn::Lanes(Whole()); at < PackedKey::kBytes; at += hn::Lanes(Whole())) {
-    same = hn::And(same, hn::Eq(hn::Load(Whole(), BytesOf(left) + at),
-                                hn::Load(Whole(), BytesOf(right) + at)));
+  // All zeros if they are equal.
+  HWY_INLINE hn::Vec<Whole> Difference(const PackedKey& other) const {
+    auto bits = hn::Xor(parts_[0], hn::Load(Whole(), BytesOf(other)));
+    if constexpr (kParts == 2) {
+      bits = hn::Or(bits, hn::Xor(parts_[kParts - 1], hn::Load(Whole(), BytesOf(other) + kLanes)));
+    }
+    return bits;
   }
-  return hn::AllTrue(Whole(), same);
+
+  // Two AES rounds spread every byte of a half over the lowest four.
+  template <bool kWholeKey>
+  HWY_INLINE uint32_t Hash(hn::Vec<Half> seed) const {
+    auto mixed = hn::ResizeBitCast(Half(), parts_[0]);
+    if constexpr (kWholeKey)
+      mixed = hn::AESRound(hn::Xor(SecondHalf(parts_[kParts - 1]), seed), mixed);
+    return hn::GetLane(
+        hn::BitCast(hn::Full128<uint32_t>(), hn::AESRound(hn::AESRound(mixed, seed), seed)));
+  }
+
+ private:
+  static constexpr size_t kLanes = hn::MaxLanes(Whole());
+  static constexpr size_t kParts = PackedKey::kBytes / kLanes;
+
+  template <class V>
+  HWY_INLINE static hn::Vec<Half> SecondHalf(V last_part) {
+    return hn::ExtractBlock<(kLanes / 16) - 1>(last_part);
+  }
+
+  std::array<hn::Vec<Whole>, kParts> parts_;
+};
+
+HWY_INLINE bool IsZero(hn::Vec<Whole> bits) {
+  return hn::AllBits0(Whole(), bits);
 }
 
 HWY_INLINE hn::Vec<Half> Spread(uint32_t seed) {
   return hn::BitCast(Half(), hn::Iota(hn::Full128<uint32_t>(), seed));
 }
 
-// Two AES rounds spread every byte of a half over the lowest four.
-HWY_INLINE uint32_t Hash(const PackedKey& key, hn::Vec<Half> seed) {
-  const auto high = hn::Xor(hn::Load(Half(), BytesOf(key) + 16), seed);
-  const auto mixed = hn::AESRound(high, hn::Load(Half(), BytesOf(key)));
-  return hn::GetLane(
-      hn::BitCast(hn::Full128<uint32_t>(), hn::AESRound(hn::AESRound(mixed, seed), seed)));
+PackedKey PackOne(std::string_view field) {
+  return std::bit_cast<PackedKey>(
+      Key(reinterpret_cast<const uint8_t*>(field.data()), field.size() + 1));
 }
 
-uint32_t HashOne(const PackedKey& key, uint32_t seed) {
-  return Hash(key, Spread(seed));
+uint32_t HashOne(const PackedKey& packed, KeyHash how) {
+  const Key key(BytesOf(packed), PackedKey::kBytes);
+  return how.whole_key ? key.Hash<true>(Spread(how.seed)) : key.Hash<false>(Spread(how.seed));
 }
 
-// Short loops, each over a few rows, keep many rows in flight: one long chain of dependent
-// instructions for each row would fill the processor's queues.
-size_t LookUp(const Fields& fields, const KeyTable& key_table, bool prefetch, uint32_t* codes,
-              uint32_t* misses) {
+HWY_INLINE Key KeyAt(const char* text, const uint32_t* mark) {
+  const size_t before = mark[0];
+  size_t length = static_cast<uint32_t>(mark[1] - before);
+  if (HWY_UNLIKELY(length > PackedKey::kBytes)) {
+    length = PackedKey::kBytes + 1;
+    HWY_FENCE;  // keeps this a branch, which is half the work of a conditional move
+  }
+  return {reinterpret_cast<const uint8_t*>(text) + before + 1, length};
+}
+
+constexpr size_t kGroupRows = 8;
+
+// Hashes a group of rows before it looks at any slot, which keeps all of them in flight, and
+// compares them with one branch.
+template <bool kWholeKey, class Stride>
+HWY_NOINLINE uint32_t* LookUpGroups(const char* text, const uint32_t* mark, Stride stride,
+                                    size_t row, size_t end, const KeyTable table, uint32_t* codes,
+                                    uint32_t* misses) {
+  const auto seed = Spread(table.hash.seed);
+  for (; row < end; row += kGroupRows) {
+    std::array<Key, kGroupRows> keys;
+    uint32_t* const group = codes + row;
+    const uint32_t* const first_mark = mark;
+    std::array<uint32_t, kGroupRows> hashes;
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kGroupRows; ++i, mark += stride) {
+      keys[i] = KeyAt(text, mark);
+      hashes[i] = keys[i].template Hash<kWholeKey>(seed);
+    }
+    auto differences = hn::Zero(Whole());
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kGroupRows; ++i) {
+      const uint32_t code = group[i] = table.slots[hashes[i] & table.slot_mask];
+      differences = hn::Or(differences, keys[i].Difference(table.keys[code]));
+    }
+    if (HWY_LIKELY(IsZero(differences))) continue;
+    HWY_FENCE;  // or else all that is needed below is kept, and spilled
+    for (size_t i = 0; i < kGroupRows; ++i) {
+      const Key key = KeyAt(text, first_mark + (i * stride));
+      const bool is_miss = !IsZero(key.Difference(table.keys[group[i]]));
+      *misses = row + i;
+      misses += is_miss ? 1 : 0;
+    }
+  }
+  return misses;
+}
+
+// Works in passes over a few rows, each of which asks for the memory that the next one reads.
+template <bool kWholeKey>
+size_t LookUpInLargeTable(const Fields& fields, const KeyTable table, uint32_t* codes,
+                          uint32_t* misses) {
   constexpr size_t kAtOnce = 128;
-  const KeyTable table = key_table;
-  const auto seed = Spread(table.seed);
-  const char* const text = fields.text + 1;
-  const size_t stride = fields.stride;
+  const auto seed = Spread(table.hash.seed);
   const uint32_t* mark = fields.marks;
   size_t miss_count = 0;
-  std::array<PackedKey, kAtOnce> keys;
-  std::array<uint32_t, kAtOnce> hashes;
+  std::array<Key, kAtOnce> keys;
+  std::array<uint32_t, kAtOnce> slots;
   for (size_t first = 0; first < fields.count; first += kAtOnce, codes += kAtOnce) {
     const size_t count = std::min(kAtOnce, fields.count - first);
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < count; ++i, mark += stride) {
-      Pack(text + mark[0], std::min<uint32_t>(mark[1] - mark[0], PackedKey::kBytes + 1), keys[i]);
-      hashes[i] = Hash(keys[i], seed);
+    for (size_t i = 0; i < count; ++i, mark += fields.stride) {
+      keys[i] = KeyAt(fields.text, mark);
+      slots[i] = keys[i].template Hash<kWholeKey>(seed) & table.slot_mask;
+      hwy::Prefetch(table.slots + slots[i]);
     }
-    if (prefetch) {
-      for (size_t i = 0; i < count; ++i) hwy::Prefetch(table.slots + (hashes[i] & table.slot_mask));
-      for (size_t i = 0; i < count; ++i)
-        hwy::Prefetch(table.keys + table.slots[hashes[i] & table.slot_mask]);
-    }
-    HWY_UNROLL(4)
+    for (size_t i = 0; i < count; ++i)
+      hwy::Prefetch(table.keys + (codes[i] = table.slots[slots[i]]));
+    const size_t first_miss = miss_count;
     for (size_t i = 0; i < count; ++i) {
-      const uint32_t code = codes[i] = table.slots[hashes[i] & table.slot_mask];
-      if (HWY_UNLIKELY(!Equal(keys[i], table.keys[code]))) {
-        codes[i] = hashes[i];
-        misses[miss_count++] = first + i;
+      misses[miss_count] = first + i;
+      miss_count += IsZero(keys[i].Difference(table.keys[codes[i]])) ? 0 : 1;
+    }
+    for (size_t miss = first_miss; miss < miss_count; ++miss) {
+      for (uint32_t step = 1; step <= 2; ++step) {
+        hwy::Prefetch(table.keys +
+                      table.slots[(slots[misses[miss] - first] + step) & table.slot_mask]);
       }
     }
   }
   return miss_count;
+}
+
+template <bool kWholeKey>
+size_t LookUpWith(const Fields& fields, const KeyTable& table, uint32_t* codes, uint32_t* misses) {
+  if (table.is_large) return LookUpInLargeTable<kWholeKey>(fields, table, codes, misses);
+  uint32_t* last = misses;
+  RowGroups<kGroupRows>::Split(
+      fields, [&](const uint32_t* marks, auto stride, size_t row, size_t end) {
+        last = LookUpGroups<kWholeKey>(fields.text, marks, stride, row, end, table, codes, last);
+      });
+  while (last != misses && last[-1] >= fields.count) --last;
+  return last - misses;
+}
+
+size_t LookUp(const Fields& fields, const KeyTable& table, uint32_t* codes, uint32_t* misses) {
+  return (table.hash.whole_key ? LookUpWith<true> : LookUpWith<false>)(fields, table, codes,
+                                                                       misses);
 }
 
 }  // namespace
@@ -106,16 +196,20 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lakelet::csv {
 
+HWY_EXPORT(PackOne);
 HWY_EXPORT(HashOne);
 HWY_EXPORT(LookUp);
 
-uint32_t HashKey(const PackedKey& key, uint32_t seed) {
-  return HWY_DYNAMIC_DISPATCH(HashOne)(key, seed);
+PackedKey PackKey(std::string_view field) {
+  return HWY_DYNAMIC_DISPATCH(PackOne)(field);
 }
 
-size_t LookUpKeys(const Fields& fields, const KeyTable& table, bool prefetch, uint32_t* codes,
-                  uint32_t* misses) {
-  return HWY_DYNAMIC_DISPATCH(LookUp)(fields, table, prefetch, codes, misses);
+uint32_t HashKey(const PackedKey& key, KeyHash how) {
+  return HWY_DYNAMIC_DISPATCH(HashOne)(key, how);
+}
+
+size_t LookUpKeys(const Fields& fields, const KeyTable& table, uint32_t* codes, uint32_t* misses) {
+  return HWY_DYNAMIC_DISPATCH(LookUp)(fields, table, codes, misses);
 }
 
 }  // namespace lakelet::csv

@@ -25,21 +25,28 @@ struct alignas(32) PackedKey {
   }
 };
 
+struct KeyHash {
+  uint32_t seed;
+  bool whole_key = false;  // or else only its first half, which is quicker
+};
+
 // An open-addressed table. A slot holds the code of a key, or 0, whose key equals no other.
 struct KeyTable {
   const uint32_t* slots;
   uint32_t slot_mask;
   const PackedKey* keys;
-  uint32_t seed;
+  KeyHash hash;
+  bool is_large;  // too much so for the cache
 };
 
-// Differs between instruction sets only in speed.
-uint32_t HashKey(const PackedKey& key, uint32_t seed);
+// For a field in padded text.
+PackedKey PackKey(std::string_view field);
 
-// Writes the code of each field whose key is in the first slot for its hash. The other rows go to
-// `misses`, and get their hash in place of a code if their field can be packed. Returns their
-// number. With `prefetch`, works in passes that overlap the cache misses of a large table.
-size_t LookUpKeys(const Fields& fields, const KeyTable& table, bool prefetch, uint32_t* codes,
-                  uint32_t* misses);
+// Differs between instruction sets only in speed.
+uint32_t HashKey(const PackedKey& key, KeyHash how);
+
+// Writes the code of each field whose key is in the first slot for its hash, and puts the other
+// rows in `misses`. Returns their number. Both arrays have room for `kBatchRows`.
+size_t LookUpKeys(const Fields& fields, const KeyTable& table, uint32_t* codes, uint32_t* misses);
 
 }  // namespace lakelet::csv

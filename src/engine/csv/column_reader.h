@@ -35,7 +35,6 @@ class CsvColumnReader {
   const std::vector<Rejected>& RejectedRows() const { return rejected_; }
   void Report(const csv::Cursor& cursor, std::string_view field) const;
 
-  csv::ValueDecoder& Decoder() { return decoder_; }
   const csv::ValueDecoder& Decoder() const { return decoder_; }
 
  private:

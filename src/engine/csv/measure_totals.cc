@@ -77,8 +77,10 @@ CsvMeasureTotals::CsvMeasureTotals(duckdb::ClientContext& context, const CsvRela
   reader_.emplace(context, relation, *measure.column);
   // A narrower integer needs its range checked.
   const LogicalTypeId id = measure.type.id();
-  is_scaled_ = CanTotal(measure.type) && reader_->Decoder().CanScale() &&
-               (id == LogicalTypeId::BIGINT || !measure.type.IsIntegral());
+  if (CanTotal(measure.type) && reader_->Decoder().CanScale() &&
+      (id == LogicalTypeId::BIGINT || !measure.type.IsIntegral())) {
+    scaler_.emplace(reader_->Decoder());
+  }
 }
 
 void CsvMeasureTotals::Add(const CsvSelection& selection, duckdb::DataChunk& inputs,
@@ -98,25 +100,36 @@ void CsvMeasureTotals::Add(const CsvSelection& selection, duckdb::DataChunk& inp
 
 void CsvMeasureTotals::AddFields(csv::Cursor& cursor, const csv::Fields& fields, uint32_t* groups,
                                  uint32_t group_end) {
-  const auto add_decoded = [&](const csv::Fields& some, const uint32_t* their_groups) {
-    values_.Reset();
-    reader_->ReadFlat(cursor, some, values_.data[0]);
-    AddVector(values_.data[0], their_groups, some.count, group_end);
-  };
-  if (!is_scaled_) return add_decoded(fields, groups);
+  if (!scaler_) return AddDecoded(cursor, fields, groups, group_end);
+  const csv::RowList* rows = scaler_->WrittenRows(fields);
+  if (rows == nullptr) return AddScaled(cursor, fields, groups, group_end);
+  std::array<uint32_t, csv::kBatchRows> their_groups;
+  for (size_t i = 0; i < rows->size(); ++i) their_groups[i] = groups[(*rows)[i]];
+  AddScaled(cursor, written_.Select(fields, *rows), their_groups.data(), group_end);
+}
 
+void CsvMeasureTotals::AddScaled(csv::Cursor& cursor, const csv::Fields& fields, uint32_t* groups,
+                                 uint32_t group_end) {
   alignas(64) std::array<int64_t, csv::kBatchRows> scaled;
   std::array<uint32_t, csv::kBatchRows> doubtful_groups;
-  const csv::RowList& doubts =
-      reader_->Decoder().DecodeScaled(fields, cursor.GetDialect(), scaled.data());
+  csv::ValueDecoder& scaler = *scaler_;
+  const csv::RowList& doubts = scaler.DecodeScaled(fields, cursor.GetDialect(), scaled.data());
   for (size_t i = 0; i < doubts.size(); ++i) {
     doubtful_groups[i] = std::exchange(groups[doubts[i]], 0);
     scaled[doubts[i]] = 0;
   }
   integers_.Add(groups, scaled.data(), fields.count, group_end, measure_.needs_bounds,
-                reader_->Decoder().WereShort());
+                scaler.WereShort());
+  if (doubts.empty()) return;
   for (size_t i = 0; i < doubts.size(); ++i) groups[doubts[i]] = doubtful_groups[i];
-  if (!doubts.empty()) add_decoded(doubtful_.Select(fields, doubts), doubtful_groups.data());
+  AddDecoded(cursor, doubtful_.Select(fields, doubts), doubtful_groups.data(), group_end);
+}
+
+void CsvMeasureTotals::AddDecoded(csv::Cursor& cursor, const csv::Fields& fields,
+                                  const uint32_t* groups, uint32_t group_end) {
+  values_.Reset();
+  reader_->ReadFlat(cursor, fields, values_.data[0]);
+  AddVector(values_.data[0], groups, fields.count, group_end);
 }
 
 void CsvMeasureTotals::AddVector(const duckdb::Vector& values, const uint32_t* groups, size_t count,
@@ -139,8 +152,12 @@ void CsvMeasureTotals::AddVector(const duckdb::Vector& values, const uint32_t* g
   if (measure_.type.id() == LogicalTypeId::DOUBLE) {
     std::array<double, csv::kBatchRows> doubles;
     const auto* data = reinterpret_cast<const double*>(format.data);
+    if (!format.sel->IsSet() && format.validity.CannotHaveNull()) {
+      return doubles_.Add(groups, data, count, group_end, measure_.needs_bounds);
+    }
     const size_t kept = gather(doubles.data(), [&](size_t at) { return data[at]; });
-    if (kept > 0) doubles_.Add(kept_groups.data(), doubles.data(), kept, group_end);
+    if (kept > 0)
+      doubles_.Add(kept_groups.data(), doubles.data(), kept, group_end, measure_.needs_bounds);
     return;
   }
   std::array<int64_t, csv::kBatchRows> integers;
@@ -173,7 +190,7 @@ void CsvMeasureTotals::Emit(Statistic statistic, const csv::RowList& groups,
 
 void CsvMeasureTotals::EmitDoubles(Statistic statistic, const csv::RowList& groups,
                                    duckdb::Vector& out) const {
-  const double unit = is_scaled_ ? csv::kDoublePowers[reader_->Decoder().Scale()] : 1;
+  const double unit = scaler_ ? csv::kDoublePowers[scaler_->Scale()] : 1;
   Fill<double>(out, groups, [&](uint32_t group) {
     const csv::IntegerTotals::Totals scaled = integers_.Of(group);
     csv::DoubleTotals::Totals rest = doubles_.Of(group);

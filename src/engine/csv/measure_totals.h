@@ -33,6 +33,10 @@ class CsvMeasureTotals {
  private:
   void AddFields(csv::Cursor& cursor, const csv::Fields& fields, uint32_t* groups,
                  uint32_t group_end);
+  void AddScaled(csv::Cursor& cursor, const csv::Fields& fields, uint32_t* groups,
+                 uint32_t group_end);
+  void AddDecoded(csv::Cursor& cursor, const csv::Fields& fields, const uint32_t* groups,
+                  uint32_t group_end);
   void AddVector(const duckdb::Vector& values, const uint32_t* groups, size_t count,
                  uint32_t group_end);
   void EmitDoubles(CsvAggregation::Statistic statistic, const csv::RowList& groups,
@@ -43,9 +47,10 @@ class CsvMeasureTotals {
   const CsvAggregation::Measure& measure_;
   std::optional<CsvColumnReader> reader_;  // exactly one of these is set
   std::optional<duckdb::ExpressionExecutor> executor_;
-  bool is_scaled_ = false;
+  std::optional<csv::ValueDecoder> scaler_;  // for a column whose values are totalled as integers
   duckdb::DataChunk values_;
   csv::FieldViews selected_;
+  csv::FieldViews written_;
   csv::FieldViews doubtful_;
 
   // A column of doubles has its short decimals in the first, and any other values in the second.

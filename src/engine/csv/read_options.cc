@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <duckdb/function/scalar/strftime_format.hpp>
+#include <duckdb/parallel/task_scheduler.hpp>
 
 #include <algorithm>
 #include <functional>
@@ -262,7 +263,7 @@ const std::vector<Option>& AllOptions() {
       {{"max_line_size", "maximum_line_size"},
        [](O& o, A a) { o.csv.max_record_bytes = a.Between(1, kGigabyte); }},
       {{"buffer_size"}, [](O& o, A a) { o.csv.range_bytes = a.Between(1, kGigabyte); }},
-      {{"parallel"}, [](O& o, A a) { o.parallel = a.Boolean(); }},
+      {{"parallel"}, [](O& o, A a) { o.csv.threads = a.Boolean() ? o.csv.threads : 1; }},
       {{"new_line"}, [](O&, A a) { a.HasNoEffect("LF, CRLF and CR all end a line"); }},
   };
   return all;
@@ -338,6 +339,7 @@ void Reconcile(CsvReadOptions& options, const std::map<std::string, std::string>
 CsvReadOptions CsvReadOptions::Parse(duckdb::ClientContext& context,
                                      const duckdb::named_argument_map_t& arguments) {
   CsvReadOptions options;
+  options.csv.threads = duckdb::TaskScheduler::GetScheduler(context).NumberOfThreads();
   std::map<std::string, std::string> given;  // as it was spelt, by its first name
   for (const auto& [key, value] : arguments) {
     const std::string name = csv::FoldCase(key.GetIdentifierName());

@@ -32,7 +32,6 @@ struct CsvReadOptions {
   bool guess_hive_types = true;
 
   bool auto_detect = true;
-  bool parallel = true;
 };
 
 }  // namespace lakelet::engine

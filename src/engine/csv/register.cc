@@ -29,18 +29,21 @@ void AfterOptimizing(duckdb::OptimizerExtensionInput& input, Plan& plan) {
   AggregateInsideCsvScans(input.optimizer, plan);
 }
 
-// Makes `FROM 'book.xlsx'` a call of `read_xlsx`.
-duckdb::unique_ptr<duckdb::TableRef> ReadWorkbookByName(
+// Makes `FROM 'book.xlsx'` a call of `read_xlsx`, and `FROM 'list.txt'` one of `read_csv`.
+duckdb::unique_ptr<duckdb::TableRef> ReadFileByName(
     duckdb::ClientContext& context, duckdb::ReplacementScanInput& input,
     duckdb::optional_ptr<duckdb::ReplacementScanData> /*data*/) {
   const std::string path = duckdb::ReplacementScan::GetFullPath(input);
+  const bool is_text = duckdb::ReplacementScan::CanReplace(path, {"txt"});
   // The last three are refused, with the way out.
-  if (!duckdb::ReplacementScan::CanReplace(path, {"xlsx", "xlsm", "xls", "xlsb", "ods"}))
+  if (!is_text &&
+      !duckdb::ReplacementScan::CanReplace(path, {"xlsx", "xlsm", "xls", "xlsb", "ods"}))
     return nullptr;
   duckdb::vector<duckdb::unique_ptr<duckdb::ParsedExpression>> arguments;
   arguments.push_back(duckdb::ConstantExpression::String(path));
   auto call = duckdb::make_uniq<duckdb::TableFunctionRef>();
-  call->function = duckdb::make_uniq<duckdb::FunctionExpression>("read_xlsx", std::move(arguments));
+  call->function = duckdb::make_uniq<duckdb::FunctionExpression>(is_text ? "read_csv" : "read_xlsx",
+                                                                 std::move(arguments));
   if (!duckdb::FileSystem::HasGlob(path)) {
     call->alias =
         duckdb::Identifier(duckdb::FileSystem::GetFileSystem(context).ExtractBaseName(path));
@@ -64,7 +67,7 @@ void RegisterCsv(duckdb::DatabaseInstance& database) {
   auto copy = catalog.GetSchema(transaction, duckdb::Identifier::DefaultSchema())
                   .GetEntry(transaction, duckdb::CatalogType::COPY_FUNCTION_ENTRY, "csv");
   ReadCsvForCopy(copy->Cast<duckdb::CopyFunctionCatalogEntry>().function);
-  database.config.replacement_scans.emplace_back(ReadWorkbookByName);
+  database.config.replacement_scans.emplace_back(ReadFileByName);
 
   duckdb::OptimizerExtension::Register(database.config,
                                        {.optimize_function = kGuarded<AfterOptimizing>,

@@ -1,7 +1,6 @@
 #include "engine/csv/relation.h"
 
 #include <fmt/ranges.h>
-#include <duckdb/parallel/task_scheduler.hpp>
 
 #include <algorithm>
 
@@ -12,13 +11,6 @@
 #include "engine/internal/session_state.h"
 
 namespace lakelet::engine {
-namespace {
-
-size_t ThreadCount(duckdb::ClientContext& context, const CsvReadOptions& options) {
-  return options.parallel ? duckdb::TaskScheduler::GetScheduler(context).NumberOfThreads() : 1;
-}
-
-}  // namespace
 
 void CheckCancelled(duckdb::ClientContext& context) {
   if (context.IsInterrupted()) throw Error(ErrorKind::kInterrupted, "Interrupted");
@@ -26,8 +18,7 @@ void CheckCancelled(duckdb::ClientContext& context) {
 
 CsvRelation::CsvRelation(duckdb::ClientContext& context, std::vector<csv::Source> sources,
                          CsvReadOptions options)
-    : options_(std::move(options)),
-      table_(std::move(sources), options_.csv, ThreadCount(context, options_)) {
+    : options_(std::move(options)), table_(std::move(sources), options_.csv) {
   for (const csv::Column& column : table_.Columns()) columns_.push_back({.name = column.name});
   AddPathColumns(context);
   DeclareTypes();
@@ -123,8 +114,7 @@ bool CsvRelation::CanRejectRows(size_t column) const {
 bool CsvRelation::Settle(duckdb::ClientContext& context) {
   // No statement may be running, and then DuckDB's own flag says nothing.
   const SessionState& session = SessionState::Of(context);
-  table_.Settle(csv::GatherEvidence(table_, ThreadCount(context, options_),
-                                    [&] { session.ThrowIfInterrupted(); }));
+  table_.Settle(csv::GatherEvidence(table_, [&] { session.ThrowIfInterrupted(); }));
   contradicted_ = false;
   return AdoptEvidence();
 }

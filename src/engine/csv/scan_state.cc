@@ -14,7 +14,7 @@ namespace {
 duckdb::idx_t UsefulThreads(const CsvScanData& data) {
   constexpr uint64_t kBytesWorthAThread = uint64_t{256} << 10;
   const CsvReadOptions& options = data.relation->Options();
-  if (!options.parallel) return 1;
+  if (options.csv.threads == 1) return 1;
   uint64_t threads = 0;
   for (const size_t index : data.sources) {
     const csv::Source& source = data.relation->Table().Sources()[index];

@@ -74,7 +74,12 @@ void CsvTextReader::ReadFlat(csv::Cursor& cursor, const csv::Fields& fields, duc
   }
   if (!any_empty && only_empty_is_null_ && !fields.may_have_escapes) return;
 
+  const bool empty_is_null = !is_never_null_ && csv::IsNullText("", /*quoted=*/false, spelling_);
   for (size_t row = 0; row < fields.count; ++row) {
+    if (empty_is_null && fields[row].empty()) {
+      FlatVector::ValidityMutable(out).SetInvalid(row);
+      continue;
+    }
     std::string_view text = bare[row];
     const bool quoted = text.size() != fields[row].size();
     if (quoted && fields.may_have_escapes) {
@@ -96,7 +101,7 @@ void CsvTextReader::Read(csv::Cursor& cursor, const csv::Fields& fields, duckdb:
     repeats_->values.Append(duckdb::Value(duckdb::LogicalType::VARCHAR));
   }
   Repeats& repeats = *repeats_;
-  duckdb::SelectionVector codes(fields.count);
+  duckdb::SelectionVector codes(csv::kBatchRows);
   const csv::RowList& new_rows = repeats.dictionary.Encode(fields, codes.data());
   const uint32_t size = repeats.dictionary.End();
   repeats.rows += fields.count;

@@ -82,8 +82,8 @@ void CheckType(const Table& table, size_t column, const Fields& fields, const Di
 std::optional<std::vector<std::string>> Read(const std::string& path, const Options& options) {
   const auto hear = [](const std::string& notice) { Require(IsUtf8(notice), "a notice is text"); };
   try {
-    Table table({{.path = path}}, options, 1);
-    if (!table.IsSettled()) table.Settle(GatherEvidence(table, 1, [] {}));
+    Table table({{.path = path}}, options);
+    if (!table.IsSettled()) table.Settle(GatherEvidence(table, [] {}));
     std::vector<std::string> columns(table.Columns().size());
     Scan scan(table, {0}, hear);
     FieldViews views;

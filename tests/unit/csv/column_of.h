@@ -21,6 +21,11 @@ class ColumnOf {
   Fields View() const {
     return {.text = bytes_.data(), .marks = marks_.data(), .stride = 1, .count = marks_.size() - 1};
   }
+  Fields MaybeQuoted() const {
+    Fields fields = View();
+    fields.may_have_quotes = true;
+    return fields;
+  }
 
  private:
   std::string bytes_ = std::string(kPadding, '7');

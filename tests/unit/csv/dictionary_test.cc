@@ -19,14 +19,15 @@ TEST(Dictionary, NumbersFieldsInTheOrderThatTheyFirstAppear) {
     Dictionary dictionary;
     std::unordered_map<std::string, uint32_t> model;
     // Enough keys to leave the cache, of every length, that differ only at their ends or in NULs.
-    for (int batch = 0; batch < 40; ++batch) {
-      std::vector<std::string> texts(kBatchRows);
+    // The first are short, so that half of each is hashed.
+    for (int batch = 0; batch < 50; ++batch) {
+      std::vector<std::string> texts(kBatchRows - batch);
       for (std::string& text : texts) {
-        text = std::string(random() % 40, 'k') +
+        text = std::string(random() % (batch < 10 ? 4 : 40), 'k') +
                (random() % 50 == 0 ? "" : std::to_string(random() % 900));
         text.append(random() % 2, '\0');
       }
-      std::vector<uint32_t> codes(texts.size());
+      std::vector<uint32_t> codes(kBatchRows);
       const RowList new_rows = dictionary.Encode(ColumnOf(texts).View(), codes.data());
       RowList expected_new_rows;
       for (uint32_t row = 0; row < texts.size(); ++row) {

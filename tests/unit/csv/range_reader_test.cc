@@ -73,6 +73,7 @@ void Collect(const IndexedText& text, const Dialect& dialect, Records& records) 
       // The flags let decoders skip work, so they may never be missing.
       const bool quoted = IsQuoted(walker.Field(i), dialect);
       EXPECT_TRUE(!quoted || text.Summary().has_quotes);
+      EXPECT_TRUE(!walker.Field(i).empty() || text.Summary().has_empty_fields);
       EXPECT_TRUE(walker.FaultyField() || record.back().size() + 2 >= walker.Field(i).size() ||
                   text.Summary().has_escapes);
     }
@@ -118,6 +119,23 @@ class RangeReaderTest : public testing::Test {
 TEST_F(RangeReaderTest, ReadsRfc4180) {
   EXPECT_EQ(Read("a,\"b,\"\"c\"\"\r\nd\"\r\n,\"\"\r\ne,f", {}, 1000, 1),
             (Records{{"a", "b,\"c\"\r\nd"}, {"", ""}, {"e", "f"}}));
+}
+
+TEST_F(RangeReaderTest, FieldsGrowDenserAndSparserOverManyBlocks) {
+  ForEachTarget([&] {
+    std::mt19937 random(9);
+    std::string text;
+    for (const size_t longest : {12, 400, 6, 2, 5, 9, 30}) {
+      for (const size_t end = text.size() + 9000; text.size() < end;) {
+        const std::string field(1 + (random() % longest), 'x');
+        text += (random() % 100 == 0 ? '"' + field + ",\"" : field) + ",,,\n"[random() % 4];
+      }
+    }
+    ExpectAsOracle(text, {}, 1 << 20);
+    // One empty field, at each place near the end of a chunk of blocks.
+    for (size_t at = 3836; at < 3844; ++at)
+      ExpectAsOracle(std::string(at, 'x') + ",," + text.substr(0, 200), {}, 1 << 20);
+  });
 }
 
 TEST_F(RangeReaderTest, QuotesAndLineEndsSlideAcrossEveryBlockAndRangeBorder) {
