@@ -12,13 +12,18 @@
 namespace lakelet::render {
 namespace {
 
-// Unlike `any_of` this has no early exit, so the compiler can use vector instructions.
+// In blocks of a fixed size, without an early exit, the compiler uses vector instructions.
 template <class Predicate>
 bool AnyByte(std::string_view text, Predicate predicate) {
-  uint8_t found = 0;
+  constexpr size_t kBlock = 64;
+  for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
+    uint8_t found = 0;
 #pragma omp simd reduction(| : found)
-  for (const char byte : text) found |= predicate(static_cast<uint8_t>(byte));
-  return found != 0;
+    for (size_t at = 0; at < kBlock; ++at) found |= predicate(static_cast<uint8_t>(text[at]));
+    if (found != 0) return true;
+  }
+  return std::ranges::any_of(text,
+                             [&](char byte) { return predicate(static_cast<uint8_t>(byte)); });
 }
 
 bool HasCsvSyntax(std::string_view text, char separator) {
@@ -121,6 +126,21 @@ void AddJsonString(std::string_view text, TextColumn& out) {
   out.End(end);
 }
 
+void AddJsonStrings(const TextColumn& plain, TextColumn& out) {
+  if (NeedsJsonEscapes(plain.AllBytes())) {
+    for (size_t row = 0; row < plain.Size(); ++row) {
+      plain.IsNull(row) ? out.AddNull("null") : AddJsonString(plain[row], out);
+    }
+    return;
+  }
+  out.AddEachOf(plain, 2, "null", [values = plain.View()](size_t row, char* end) {
+    *end = '"';
+    end = values.CopyPadded(row, end + 1);
+    *end = '"';
+    return end + 1;
+  });
+}
+
 void AddCsvField(std::string_view text, char separator, TextColumn& out) {
   if (StartsAmbiguously(text) || HasCsvSyntax(text, separator)) {
     AddQuotedCsvField(text, out);
@@ -141,6 +161,7 @@ void AddQuotedCsvField(std::string_view text, TextColumn& out) {
 }
 
 void AddSpreadsheetText(std::string_view text, TextColumn& out) {
+  if (!text.empty() && IsAlphanumeric(text[0])) return AddQuotedCsvField(text, out);
   const size_t first = text.find_first_not_of(" \t\r\n");
   const auto starts_formula = [&](std::string_view sign) {
     return text.substr(first).starts_with(sign);
@@ -166,13 +187,16 @@ bool NeedsCsvQuotes(const TextColumn& column, char separator) {
   return HasCsvSyntax(column.AllBytes(), separator);
 }
 
-void AddMarkdownCell(std::string_view text, TextColumn& out) {
-  // Letters, digits, and the marks that numbers and times have.
-  const bool plain = !AnyByte(text, [](uint8_t byte) {
+bool NeedsMarkdownEscapes(std::string_view text) {
+  // Any but letters, digits, and the marks that numbers and times have.
+  return AnyByte(text, [](uint8_t byte) {
     const auto lower = static_cast<uint8_t>(byte | 0x20);
     return (lower < 'a' || lower > 'z') && (byte < '+' || byte > ':') && byte != ' ';
   });
-  if (plain) {
+}
+
+void AddMarkdownCell(std::string_view text, TextColumn& out) {
+  if (!NeedsMarkdownEscapes(text)) {
     out.Add(text);
     return;
   }

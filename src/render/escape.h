@@ -26,11 +26,17 @@ void AddQuotedCsvField(std::string_view text, TextColumn& out);
 void AddSpreadsheetText(std::string_view text, TextColumn& out);
 void AddMarkdownCell(std::string_view text, TextColumn& out);
 
+// Adds each value as `AddJsonString` does, and each NULL as `null`.
+void AddJsonStrings(const TextColumn& plain, TextColumn& out);
+
 // Whether a reader that has to detect the separator could take something in `text` for it.
 bool HasOtherSeparator(std::string_view text);
 
 // Whether `AddJsonString` would do more than put quotes around it.
 bool NeedsJsonEscapes(std::string_view text);
+
+// Whether `AddMarkdownCell` might change it.
+bool NeedsMarkdownEscapes(std::string_view text);
 
 // Whether `AddCsvField` would quote any value of the column that is not NULL.
 bool NeedsCsvQuotes(const TextColumn& column, char separator);

@@ -33,8 +33,13 @@ size_t StringSize(std::string_view text) {
 
 }  // namespace
 
-void AddJsonScalar(std::string_view text, TextColumn& out) {
-  out.End(WriteScalar(text, out.Begin(text.size() + kMostAdded)));
+void AddJsonScalars(const TextColumn& plain, TextColumn& out) {
+  out.AddEachOf(plain, kMostAdded, "null", [&plain, values = plain.View()](size_t row, char* end) {
+    const char* const text = values.bytes + values.starts[row];
+    const char first = text[text[0] == '-' ? 1 : 0];
+    return first >= '0' && first <= '9' ? values.CopyPadded(row, end)
+                                        : WriteScalar(plain[row], end);
+  });
 }
 
 std::string StrictJson(std::string_view document) {

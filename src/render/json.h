@@ -8,8 +8,8 @@ namespace lakelet::render {
 
 class TextColumn;
 
-// Adds a number or a boolean, given as SQL's cast to text writes it. Every digit is kept.
-void AddJsonScalar(std::string_view text, TextColumn& out);
+// Adds numbers or booleans, given as SQL's cast to text writes them. Every digit is kept.
+void AddJsonScalars(const TextColumn& plain, TextColumn& out);
 
 // Puts a document on one line, without what SQL's JSON type allows beyond the standard: trailing
 // commas, and NaN and infinity as bare words.

@@ -3,14 +3,30 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+
+#include "render/digits.h"
 
 namespace lakelet::render {
 
+namespace {
+
+char* WriteUnsigned(uint64_t number, char* out) {
+  if (number >= kEightDigitsEnd) {
+    out = WriteUnsigned(number / kEightDigitsEnd, out);
+    return WriteBytes(EightDigits(number % kEightDigitsEnd) | kZeroDigits, 8, out);
+  }
+  const uint64_t digits = EightDigits(number);
+  const int leading_zeros = std::countr_zero(digits | (uint64_t{1} << 56)) / 8;
+  return WriteBytes((digits | kZeroDigits) >> (8 * leading_zeros), 8 - leading_zeros, out);
+}
+
+}  // namespace
+
 char* WriteInteger(int64_t number, char* out) {
-  constexpr size_t kLongestInteger = 20;
-  return std::to_chars(out, out + kLongestInteger, number).ptr;
+  *out = '-';
+  const auto bits = static_cast<uint64_t>(number);
+  return WriteUnsigned(number < 0 ? 0 - bits : bits, out + (number < 0 ? 1 : 0));
 }
 
 char* WriteDouble(double number, char* out) {
@@ -21,15 +37,9 @@ char* WriteDouble(double number, char* out) {
     const auto scaled = static_cast<int64_t>((size * kScale) + 0.5);  // NOLINT(*-roundings)
     if (static_cast<double>(scaled) / kScale == size) {
       *out = '-';
-      out = WriteInteger(scaled / kScale, out + (std::signbit(number) ? 1 : 0));
+      out = WriteUnsigned(scaled / kScale, out + (std::signbit(number) ? 1 : 0));
       *out++ = '.';
-      auto fraction = static_cast<uint32_t>(scaled % kScale);
-      do {
-        fraction *= 10;
-        *out++ = static_cast<char>('0' + (fraction / kScale));
-        fraction %= kScale;
-      } while (fraction != 0);
-      return out;
+      return WriteFraction(EightDigits(scaled % kScale) >> 32, out);
     }
   }
   char* end = fmt::format_to(out, "{}", number);

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// Numbers as SQL's cast to text writes them. Each function returns the end of what it wrote.
+// Numbers as SQL's cast to text writes them. Each function needs room for `kLongestNumber` bytes,
+// and returns the end of the text.
 namespace lakelet::render {
 
 inline constexpr size_t kLongestNumber = 32;

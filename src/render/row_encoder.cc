@@ -1,5 +1,6 @@
 #include "render/row_encoder.h"
 
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -104,12 +105,16 @@ void RowEncoder::Add(const Batch& batch) {
   }
 
   text_.reserve(size + TextColumn::kPadding);
+  std::vector<TextColumn::Values> views;
+  for (const TextColumn& column : columns_) views.push_back(column.View());
+  const std::span<const TextColumn::Values> columns = views;
+  const TextColumn::Values glue = glue_.View();
   char* out = text_.end();
   for (size_t row = 0; row < rows; ++row) {
     for (size_t index = 0; index < width; ++index) {
-      out = columns_[index].CopyPadded(row, glue_.CopyPadded(index, out));
+      out = columns[index].CopyPadded(row, glue.CopyPadded(index, out));
     }
-    out = glue_.CopyPadded(width, out);
+    out = glue.CopyPadded(width, out);
   }
   text_.resize(size);
 }
@@ -120,6 +125,9 @@ void RowEncoder::Escape(size_t index) {
   const bool is_telling = csv && columns_.size() == 1 && HasOtherSeparator(column.AllBytes());
   if (csv && !is_telling && !NeedsCsvQuotes(column, ',')) return;
   if (format_ == Format::kSpreadsheet && is_numeric_[index]) return;
+  if (format_ == Format::kMarkdown && !column.HasNulls() &&
+      !NeedsMarkdownEscapes(column.AllBytes()))
+    return;
   escaped_.Clear();
   for (size_t row = 0; row < column.Size(); ++row) {
     if (column.IsNull(row)) {

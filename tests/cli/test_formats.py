@@ -60,12 +60,25 @@ def test_csv_has_the_text_of_a_cast_for_every_type(lakelet):
     assert printed(lakelet, "FROM test_all_types()", "csv") == printed(lakelet, as_text, "csv")
 
 
-def test_doubles_have_the_text_of_a_cast(lakelet):
-    sql = """
-        SELECT d, d::VARCHAR FROM (
-          SELECT (hash(i) >> (i % 64)::UBIGINT)::DOUBLE / 10 ** (hash(-i) % 24) * (1 - i % 3) AS d
-          FROM range(100000) t(i))"""
-    rows = list(csv.reader(io.StringIO(printed(lakelet, sql, "csv"))))[1:]
+ANY_SIZE = "(hash(i) >> (1 + i % 63)::UBIGINT)::BIGINT"
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        f"{ANY_SIZE} / 10 ** (hash(-i) % 24) * (1 - i % 3)",
+        f"{ANY_SIZE} * (1 - i % 3)",
+        "DATE '0001-01-01' + (hash(i) % 3652059)::INT",
+        "DATE '0001-01-01' + (i * 37 - 5000)::INT",
+        "TIMESTAMP '0001-01-01' + to_microseconds((hash(i) % 315537897600000000)::BIGINT"
+        " // (10 ** (i % 8))::BIGINT * (10 ** (i % 8))::BIGINT)",
+        "left(md5(i::VARCHAR), i % 33)",
+    ],
+)
+def test_values_have_the_text_of_a_cast(lakelet, value):
+    values = f"SELECT if(i % 9000 = 7, NULL, {value}) AS v FROM range(100000) t(i)"
+    text = printed(lakelet, f"SELECT v, v::VARCHAR FROM ({values})", "csv")
+    rows = list(csv.reader(io.StringIO(text)))[1:]
     assert len(rows) == 100000
     assert [row for row in rows if row[0] != row[1]] == []
 

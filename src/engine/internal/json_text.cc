@@ -30,27 +30,25 @@ class JsonWriter {
     if (type.IsJSONType() || type.id() == LogicalTypeId::VARIANT || type.GetAlias() == "variant") {
       WriteDocuments();
     } else if (type.id() == LogicalTypeId::VARCHAR) {
-      ForEachValue<duckdb::string_t>(vector_, count_, "null", out_, [&](const auto& text) {
-        render::AddJsonString(View(text), out_);
-      });
+      TextColumn plain;
+      AddStrings(vector_, count_, plain);
+      render::AddJsonStrings(plain, out_);
     } else if (type.IsNested()) {
       vector_.Flatten();
       WriteNested();
     } else {
       const bool bare = type.IsNumeric() || type.id() == LogicalTypeId::BIGNUM ||
                         type.id() == LogicalTypeId::BOOLEAN;
-      WriteFromPlainText(bare && add_leaves_ == nullptr ? render::AddJsonScalar
-                                                        : render::AddJsonString);
+      WriteFromPlainText(bare && add_leaves_ == nullptr ? render::AddJsonScalars
+                                                        : render::AddJsonStrings);
     }
   }
 
  private:
-  void WriteFromPlainText(void (*add)(std::string_view, TextColumn&)) {
+  void WriteFromPlainText(void (*add)(const TextColumn&, TextColumn&)) {
     TextColumn plain;
     (add_leaves_ != nullptr ? add_leaves_ : AddPlainText)(context_, vector_, count_, plain);
-    for (size_t row = 0; row < count_; ++row) {
-      plain.IsNull(row) ? out_.AddNull("null") : add(plain[row], out_);
-    }
+    add(plain, out_);
   }
 
   void WriteDocuments() {
@@ -130,7 +128,7 @@ class JsonWriter {
     if (entries > 0)
       AddPlainText(context_, duckdb::MapVector::GetKeys(vector_), entries, plain_keys);
     TextColumn keys;
-    for (size_t at = 0; at < entries; ++at) render::AddJsonString(plain_keys[at], keys);
+    render::AddJsonStrings(plain_keys, keys);
     const TextColumn values = Child(duckdb::MapVector::GetValues(vector_), entries);
     WriteRows("{}", [&](size_t row) {
       for (size_t at = maps[row].offset; at < maps[row].offset + maps[row].length; ++at) {

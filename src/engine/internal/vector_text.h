@@ -13,6 +13,9 @@ void AddPlainText(duckdb::ClientContext& context, const duckdb::Vector& vector, 
 void AddJsonText(duckdb::ClientContext& context, const duckdb::Vector& vector, size_t count,
                  render::TextColumn& out);
 
+// For a vector of text.
+void AddStrings(const duckdb::Vector& vector, size_t count, render::TextColumn& out);
+
 // As AddJsonText, but each leaf is a string, with the text that `add_leaves` gives.
 using AddText = void (*)(duckdb::ClientContext&, const duckdb::Vector&, size_t,
                          render::TextColumn&);
