@@ -7,8 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from datasets import from_query, sales
-from harness import LAKELET, PROGRAM, Case, Contender, Data, Rows, json_rows, lakelet_sql, peer
-from harness import run_process
+from harness import (
+    LAKELET,
+    PROGRAM,
+    Case,
+    Contender,
+    Data,
+    Rows,
+    json_rows,
+    lakelet_sql,
+    peer,
+    run_process,
+)
 from peers import duckdb_sql, from_cold, polars_sql, quoted
 
 BY_REGION = "SELECT region, count(*) AS n, avg(amount) AS mean FROM t GROUP BY region ORDER BY 1"
@@ -120,7 +130,9 @@ def late_type(data: Data) -> dict[str, Contender]:
     """The peers fail unless they are told to read every row for the types."""
     last = data.rows(10_000_000) - 1
     amount = f"if(i = {last}, '0.5', (hash(i, 1) % 1000)::VARCHAR) AS amount"
-    path = columns_of(data, "late-type", 10_000_000, ["'region ' || hash(i) % 12 AS region", amount])
+    path = columns_of(
+        data, "late-type", 10_000_000, ["'region ' || hash(i) % 12 AS region", amount]
+    )
     whole = f"WITH t AS (FROM read_csv({quoted(path)}, sample_size=-1)) {BY_REGION}"
     return {
         LAKELET: lakelet_sql(with_tables(BY_REGION, {"t": path})),

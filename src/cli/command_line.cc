@@ -28,7 +28,8 @@ CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& 
 CLI::Option* AddNumber(CLI::App& app, const std::string& name, const std::string& help,
                        std::function<void(uint64_t)> set) {
   const auto check = [](const std::string& text) -> std::string {
-    return ParseWholeNumber(text) ? "" : "'" + text + "' is not a whole number";
+    return ParseWholeNumber(text) ? ""
+                                  : "'" + text + "' is not a whole number, such as 10000 or 1e4";
   };
   const auto parse = [set = std::move(set)](const std::string& text) {
     set(ParseWholeNumber(text).value_or(0));
@@ -125,6 +126,44 @@ Action WrongUsage(const CLI::App& app, const std::string& problem) {
   };
 }
 
+const CLI::App& Innermost(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  return chosen.empty() ? app : Innermost(*chosen[0]);
+}
+
+// For a command that needs another after it. Empty for any other.
+std::string WhichCommand(const CLI::App& command) {
+  std::vector<std::string> names;
+  for (const CLI::App* each : command.get_subcommands({})) names.push_back(each->get_name());
+  if (names.empty()) return "";
+  const std::vector<std::string> rest = command.remaining();
+  const bool is_named = !rest.empty() && !rest[0].starts_with('-');
+  return fmt::format(
+      "{}. The choices are: {}",
+      is_named ? fmt::format("There is no command '{}'", rest[0]) : "A command is needed",
+      CLI::detail::join(names, ", "));
+}
+
+// CLI11's message, with the way out of the mistakes that are commonly made.
+std::string Explain(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App& command = Innermost(app);
+  const bool has_extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+  if (std::string which = WhichCommand(command); has_extras && !which.empty()) return which;
+  std::string problem = error.what();
+  if (command.get_name() != "sql") return problem;
+  const std::vector<std::string> rest = command.remaining();
+  const auto asks_for_file = [](const std::string& word) {
+    return word == "-o" || word.starts_with("--out");
+  };
+  if (std::ranges::any_of(rest, asks_for_file) || problem.starts_with("--format")) {
+    return problem + "\nTo write a file, use > FILE, or COPY (query) TO 'FILE.parquet'.";
+  }
+  if (has_extras && !rest.empty() && !rest[0].starts_with('-')) {
+    return "The SQL must be one argument: put it in double quotes.";
+  }
+  return problem;
+}
+
 }  // namespace
 
 Option Option::Required() const {
@@ -219,15 +258,16 @@ Invocation ParseCommandLine(int argc, char** argv, std::span<void (*const)(Comma
   AddCommonOptionsThroughout(app, *shared, invocation.options);
 
   try {
+    if (argc == 2 && std::string_view(argv[1]) == "help") throw CLI::CallForHelp();
     app.parse(argc, argv);
     invocation.action = [shared](Program& program) { return shared->chosen(program); };
-    if (!shared->chosen) invocation.action = WrongUsage(app, "A command is needed");
+    if (!shared->chosen) invocation.action = WrongUsage(app, WhichCommand(Innermost(app)));
   } catch (const CLI::CallForHelp&) {
     invocation.action = Print(app.help());
   } catch (const CLI::CallForVersion& version) {
     invocation.action = Print(std::string(version.what()) + "\n");
   } catch (const CLI::ParseError& error) {
-    invocation.action = WrongUsage(app, error.what());
+    invocation.action = WrongUsage(app, Explain(app, error));
   }
   return invocation;
 }

@@ -74,19 +74,52 @@ def test_an_attached_database_is_closed_properly(lakelet, tmp_path):
     [
         ([], "A command is needed"),
         (["generate"], "lakelet generate --help"),
-        (["nonsense"], "nonsense"),
+        (["sqll", "SELECT 1"], "There is no command 'sqll'. The choices are: sql, "),
+        (["generate", "--rows", "10"], "The choices are: 1brc"),
+        (["sql", "SELECT 1", "--out", "a.csv"], "COPY (query) TO"),
         (["sql", "SELECT 1", "--format", "xml"], "'xml' is not one of table|csv"),
         (["sql", "SELECT 1", "--threads", "0"], "at least 1"),
         (["sql", "SELECT 1", "--threads", "two"], "'two' is not a whole number"),
         (["sql", "SELECT 1", "--memory-limit", "lots"], "such as 500MB"),
         (["sql", "SELECT 1", "-f", "q.sql"], "excludes"),
-        (["sql", "SELECT", "1"], "not expected"),
+        (["sql", "SELECT", "1"], "put it in double quotes"),
     ],
 )
 def test_wrong_usage(lakelet, arguments, complaint):
     done = lakelet.run(*arguments, status=2)
     assert complaint in done.stderr
     assert done.stdout == ""
+
+
+def test_help_is_also_a_word(lakelet):
+    assert lakelet.run("help").stdout == lakelet.run("--help").stdout
+
+
+def test_a_file_given_for_sql_is_told_apart(lakelet, tmp_path):
+    (tmp_path / "q.sql").write_text("SELECT 1")
+    assert "pass -f q.sql" in lakelet.run("sql", "q.sql", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("sql", "way_out", "misleading"),
+    [
+        ("SELECT nvl(NULL, 1)", "--dialect databricks", "ntile"),
+        ("FROM t", "SHOW TABLES lists", "pg_"),
+        ("CREATE TEMP TABLE orders (a INT); FROM ordrs", 'Did you mean "', "SHOW TABLES"),
+        ("""FROM (SELECT 'a' AS region) WHERE region = "west\"""", "single quotes", "Spark"),
+        ("FROM 's3://bucket/a.parquet'", "local files", "INSTALL"),
+        ("COPY (SELECT 1) TO 'a.xlsx'", "--format spreadsheet", "INSTALL"),
+    ],
+)
+def test_a_newcomers_mistake_gets_the_way_out(lakelet, sql, way_out, misleading):
+    message = lakelet.error(sql)
+    assert way_out in message
+    assert misleading not in message
+
+
+def test_a_txt_file_is_read_as_csv(lakelet, tmp_path):
+    (tmp_path / "a.txt").write_text("n\tname\n1\tx\n")
+    assert lakelet.rows("FROM 'a.txt'") == [(1, "x")]
 
 
 def test_common_options_go_before_the_command_or_after(lakelet):

@@ -1,5 +1,8 @@
 #include <unistd.h>
 
+#include <filesystem>
+
+#include "base/error.h"
 #include "cli/chart_options.h"
 #include "cli/commands.h"
 #include "cli/program.h"
@@ -15,12 +18,26 @@ struct Arguments {
   ChartArguments chart;
 };
 
+// No statement is a single word with a dot in it.
+void RefuseFileName(const std::string& sql) {
+  std::error_code ignored;
+  if (sql.find('.') == std::string::npos || sql.find_first_of(" \t\n'\"(") != std::string::npos ||
+      !std::filesystem::is_regular_file(sql, ignored)) {
+    return;
+  }
+  throw Error(
+      ErrorKind::kUsage,
+      "'{0}' is a file, and not SQL. To run it, pass -f {0}. To query it, pass \"FROM '{0}'\"",
+      sql);
+}
+
 ExitStatus Run(Program& program, const Arguments& arguments) {
   CheckChartArguments(arguments.chart);
   if (!arguments.sql && !arguments.file && !arguments.chart.kind && isatty(STDIN_FILENO) != 0) {
     RunShell(program);
     return ExitStatus::kDone;
   }
+  if (arguments.sql) RefuseFileName(*arguments.sql);
   const std::string sql =
       arguments.sql ? *arguments.sql : ReadTextFile(arguments.file.value_or("-"));
   program.Session(/*for_users_sql=*/true).ExecuteScript(sql, [&](engine::Result& result) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/internal/way_out.h"
 #include "render/escape.h"
 
 namespace lakelet::engine {
@@ -36,7 +37,7 @@ Error FromDuckDb(const duckdb::ErrorData& error) {
   }
   // DuckDB gives no type to an exception that is not its own.
   const bool foreign = error.Type() == ExceptionType::INVALID;
-  return {KindOf(error.Type()), "{}", foreign ? error.RawMessage() : error.Message()};
+  return {KindOf(error.Type()), "{}", foreign ? error.RawMessage() : WithWayOut(error)};
 }
 
 duckdb::Exception ToDuckDb(const Error& error) {
