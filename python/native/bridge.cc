@@ -88,24 +88,30 @@ using OwnWorker = std::unique_ptr<Worker, EndWorker>;
 
 }  // namespace
 
-void RunInterruptibly(const std::function<void()>& work, const std::function<void()>& interrupt) {
+void RunInterruptibly(const std::function<void()>& work, const std::function<void()>& interrupt,
+                      const std::function<void()>& meanwhile) {
   thread_local OwnWorker idle;
   // It is taken out, since a signal's handler may call again.
   OwnWorker worker = std::move(idle);
   if (!worker || !worker->IsOfThisProcess()) worker.reset(new Worker());
   worker->Start(&work);
-  std::optional<nb::python_error> signal;
+  std::exception_ptr signal;
+  try {
+    if (meanwhile) meanwhile();
+  } catch (...) {
+    signal = std::current_exception();
+  }
   while (true) {
     {
       const nb::gil_scoped_release released;
       if (signal) interrupt();
       if (worker->WaitFor(kSignalInterval)) break;
     }
-    if (!signal && PyErr_CheckSignals() != 0) signal.emplace();
+    if (!signal && PyErr_CheckSignals() != 0) signal = std::make_exception_ptr(nb::python_error());
   }
   const std::exception_ptr failure = worker->TakeFailure();
   idle = std::move(worker);
-  if (signal) throw nb::python_error(std::move(*signal));
+  if (signal) std::rethrow_exception(signal);
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -25,8 +25,10 @@ namespace lakelet::python {
 namespace nb = nanobind;
 
 // Runs `work` without the GIL. If a signal's handler raises meanwhile, as for Ctrl-C, `interrupt`
-// is called until the work ends, and the handler's exception is thrown.
-void RunInterruptibly(const std::function<void()>& work, const std::function<void()>& interrupt);
+// is called until the work ends, and the handler's exception is thrown. `meanwhile`, if set, runs
+// beside the work with the GIL, and what it throws counts as such an exception.
+void RunInterruptibly(const std::function<void()>& work, const std::function<void()>& interrupt,
+                      const std::function<void()>& meanwhile = {});
 
 // An object whose destruction waits for the engine's threads, which may be waiting for the GIL in
 // order to let go of a frame's memory.

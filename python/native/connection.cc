@@ -40,14 +40,15 @@ class Engine {
     session_.emplace(database, engine::SessionOptions{.dialect = dialect, .on_notice = notify});
   }
 
-  void Use(const std::function<void(engine::Session&)>& work) {
+  void Use(const std::function<void(engine::Session&)>& work,
+           const std::function<void()>& meanwhile = {}) {
     RunInterruptibly(
         [&] {
           const std::scoped_lock lock(turn_mutex_);
           if (!session_) throw Error(ErrorKind::kUsage, "The connection is closed");
           work(*session_);
         },
-        [&] { Interrupt(); });
+        [&] { Interrupt(); }, meanwhile);
   }
 
   // For a new statement. Any rows of the last one that are still wanted are read ahead.
@@ -101,18 +102,24 @@ class Rows {
   Rows(std::shared_ptr<Engine> engine, std::shared_ptr<Outcome> outcome)
       : engine_(std::move(engine)), outcome_(std::move(outcome)) {}
 
-  // Some rows, or none after the last.
-  nb::list Fetch() const {
-    engine::PackedBatch batch;
-    Use([&](engine::Result& result) { batch = ReadPacked(result); });
+  // Some rows, or none after the last. The next are read while these become objects.
+  nb::list Fetch() {
+    engine::PackedBatch batch = std::exchange(ahead_, {});
+    if (batch.empty()) Use([&](engine::Result& result) { batch = ReadPacked(result); });
     nb::list rows;
-    if (!batch.empty()) AddTuples(batch, rows);
+    if (batch.empty()) return rows;
+    engine::PackedBatch next;
+    Use([&](engine::Result& result) { next = ReadPacked(result); },
+        [&] { AddTuples(batch, rows); });
+    ahead_ = std::move(next);
     return rows;
   }
 
-  nb::capsule Arrow() const {
+  nb::capsule Arrow() {
     Stream stream;
-    Use([&](engine::Result& result) { stream = StreamOf(std::move(result)); }, /*uses_up=*/true);
+    Use([&](engine::Result& /*result*/) {
+      stream = StreamOf(*std::exchange(outcome_->result, std::nullopt));
+    });
     return CapsuleOf(std::move(stream));
   }
 
@@ -120,21 +127,31 @@ class Rows {
   std::optional<uint64_t> changed_rows;
 
  private:
-  void Use(const std::function<void(engine::Result&)>& work, bool uses_up = false) const {
+  // After a failure some rows may be lost, so every later use fails too.
+  void Use(const std::function<void(engine::Result&)>& work,
+           const std::function<void()>& meanwhile = {}) {
+    if (has_failed_)
+      throw Error(ErrorKind::kUsage, "Reading these rows failed. Run the query again");
     const auto use = [&] {
       if (outcome_->failure) std::rethrow_exception(outcome_->failure);
       if (!outcome_->result)
         throw Error(ErrorKind::kUsage, "These rows have been read. Run the query again");
-      if (!uses_up) return work(*outcome_->result);
-      engine::Result result = *std::exchange(outcome_->result, std::nullopt);
-      work(result);
+      work(*outcome_->result);
     };
-    if (outcome_->is_whole) return use();
-    engine_->Use([&](engine::Session& /*session*/) { use(); });
+    try {
+      if (!outcome_->is_whole) return engine_->Use([&](engine::Session&) { use(); }, meanwhile);
+      use();
+      if (meanwhile) meanwhile();
+    } catch (...) {
+      has_failed_ = true;
+      throw;
+    }
   }
 
   std::shared_ptr<Engine> engine_;
   std::shared_ptr<Outcome> outcome_;
+  engine::PackedBatch ahead_;
+  bool has_failed_ = false;
 };
 
 // Backticks quote a name in both dialects.

@@ -170,46 +170,104 @@ struct ImportedBatches {
   std::vector<duckdb::shared_ptr<ArrowArrayWrapper>> arrays;
 };
 
-// A shallow copy of a schema or an array, which keeps the batches alive until it is released.
+// Makes `part`, a shallow copy of a schema or an array, keep `owner` alive until it is released.
 template <class Part>
-void Lend(const Part& part, const std::shared_ptr<ImportedBatches>& owner, Part& out) {
-  out = part;
-  out.private_data = new std::shared_ptr<ImportedBatches>(owner);
-  out.release = [](Part* lent) {
-    delete static_cast<std::shared_ptr<ImportedBatches>*>(lent->private_data);
+void Lend(std::shared_ptr<const void> owner, Part& part) {
+  part.private_data = new std::shared_ptr<const void>(std::move(owner));
+  part.release = [](Part* lent) {
+    delete static_cast<std::shared_ptr<const void>*>(lent->private_data);
     lent->release = nullptr;
   };
 }
 
+// Gives the columns that a scan asks for. A frame may be one long batch, which is cut so that
+// threads can share it.
 class ImportProducer final : public Producer {
  public:
-  explicit ImportProducer(std::shared_ptr<ImportedBatches> batches)
-      : batches_(std::move(batches)) {}
+  ImportProducer(std::shared_ptr<ImportedBatches> batches, std::vector<size_t> columns)
+      : batches_(std::move(batches)), columns_(std::move(columns)) {}
 
-  void Schema(ArrowSchema& out) override { Lend(batches_->schema.arrow_schema, batches_, out); }
+  void Schema(ArrowSchema& out) override { Lend(batches_, out = batches_->schema.arrow_schema); }
 
   void Next(ArrowArray& out) override {
-    if (next_ < batches_->arrays.size()) {
-      Lend(batches_->arrays[next_++]->arrow_array, batches_, out);
+    if (next_batch_ == batches_->arrays.size()) return;
+    const ArrowArray& whole = batches_->arrays[next_batch_]->arrow_array;
+    const int64_t rows = std::min<int64_t>(whole.length - next_row_, DEFAULT_ROW_GROUP_SIZE);
+    const auto slice = std::make_shared<Slice>(Slice{.owner = batches_});
+    for (const size_t column : columns_) {
+      ArrowArray& part = slice->columns.emplace_back(*whole.children[column]);
+      part.offset += whole.offset + next_row_;
+      part.length = rows;
+      if (part.null_count != 0) part.null_count = -1;  // unknown
     }
+    for (ArrowArray& part : slice->columns) slice->pointers.push_back(&part);
+    out = whole;
+    out.offset = 0;
+    out.length = rows;
+    out.n_children = std::ssize(columns_);
+    out.children = slice->pointers.data();
+    Lend(slice, out);
+    next_row_ += rows;
+    if (next_row_ < whole.length) return;
+    next_row_ = 0;
+    ++next_batch_;
   }
 
  private:
+  struct Slice {
+    std::shared_ptr<ImportedBatches> owner;
+    std::vector<ArrowArray> columns;
+    std::vector<ArrowArray*> pointers;
+  };
+
   std::shared_ptr<ImportedBatches> batches_;
-  size_t next_ = 0;
+  std::vector<size_t> columns_;
+  size_t next_batch_ = 0;
+  int64_t next_row_ = 0;
 };
 
 struct ImportFactory final : duckdb::ArrowScanFactory {
-  void GetSchema(ArrowSchema& out) override { ImportProducer(batches).Schema(out); }
+  void GetSchema(ArrowSchema& out) override { ImportProducer(batches, {}).Schema(out); }
 
   duckdb::unique_ptr<duckdb::ArrowArrayStreamWrapper> ProduceStream(
-      duckdb::ArrowStreamParameters& /*parameters*/) override {
+      duckdb::ArrowStreamParameters& parameters) override {
+    std::vector<size_t> columns;
+    for (const auto& [place, column] : parameters.projected_columns.filter_to_col) {
+      columns.resize(std::max<size_t>(columns.size(), place + 1));
+      columns[place] = column;
+    }
     auto stream = make_uniq<duckdb::ArrowArrayStreamWrapper>();
-    Producer::Export(std::make_unique<ImportProducer>(batches), stream->arrow_array_stream);
+    Producer::Export(std::make_unique<ImportProducer>(batches, std::move(columns)),
+                     stream->arrow_array_stream);
     return stream;
   }
 
   std::shared_ptr<ImportedBatches> batches = std::make_shared<ImportedBatches>();
+};
+
+// DuckDB's own scans either convert every column, or leave filters to the stream.
+struct FrameScan : duckdb::ArrowTableFunction {
+  static constexpr const char* kName = "lakelet_frame";
+
+  static void RegisterOnce(duckdb::DatabaseInstance& database) {
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    duckdb::ExtensionLoader loader(database, "lakelet");
+    if (loader.TryGetTableFunction(kName)) return;
+    duckdb::TableFunction scan(kName, duckdb::FunctionSignature(), ArrowScanFunction, ArrowScanBind,
+                               ArrowScanInitGlobal, ArrowScanInitLocal);
+    scan.get_partition_data = ArrowGetPartitionData;
+    scan.projection_pushdown = true;
+    scan.cardinality = [](ClientContext& /*context*/, const duckdb::FunctionData* bound) {
+      auto& factory = *bound->Cast<duckdb::ArrowScanFunctionData>().factory;
+      idx_t rows = 0;
+      for (const auto& array : static_cast<const ImportFactory&>(factory).batches->arrays) {
+        rows += array->arrow_array.length;
+      }
+      return make_uniq<duckdb::NodeStatistics>(rows, rows);
+    };
+    loader.RegisterFunction(std::move(scan));
+  }
 };
 
 }  // namespace
@@ -268,7 +326,9 @@ void CreateArrowView(Session& session, const std::string& name, ArrowArrayStream
       factory->batches->arrays.push_back(array);
     }
 
-    Relation scan = TableCall("arrow_scan_dumb", {});
+    ClientContext& context = ContextOf(session.Internals());
+    FrameScan::RegisterOnce(*context.db);
+    Relation scan = TableCall(FrameScan::kName, {});
     scan->Cast<duckdb::TableFunctionRef>().bind_info = factory;
     auto view = make_uniq<duckdb::CreateViewInfo>(NameOf({name}));
     view->temporary = true;
@@ -277,7 +337,6 @@ void CreateArrowView(Session& session, const std::string& name, ArrowArrayStream
     view->query->node = Select({}, std::move(scan));
     auto statement = make_uniq<duckdb::CreateStatement>();
     statement->info = std::move(view);
-    ClientContext& context = ContextOf(session.Internals());
     SessionState::Of(context).SetInterrupted(false);
     BoundParameters none;
     Submit(context, std::move(statement), none);

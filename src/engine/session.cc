@@ -1,9 +1,11 @@
 #include "engine/session.h"
 
+#include "engine/csv/csv_session.h"
 #include "engine/internal/contexts.h"
 #include "engine/internal/database_impl.h"
 #include "engine/internal/errors.h"
 #include "engine/internal/own_progress.h"
+#include "engine/internal/parsed_statements.h"
 #include "engine/internal/script.h"
 #include "engine/internal/session_state.h"
 #include "engine/internal/submit.h"
@@ -13,6 +15,7 @@ namespace lakelet::engine {
 
 struct Session::Impl {
   duckdb::Connection connection;
+  ParsedStatements parsed;
 
   duckdb::ClientContext& Context() const { return *connection.context; }
 };
@@ -69,6 +72,11 @@ Result Session::Execute(std::string_view sql, const std::vector<Parameter>& para
   duckdb::ClientContext& context = impl_->Context();
   SessionState::Of(context).SetInterrupted(false);
   return InDialect(context, [&] {
+    if (auto known = impl_->parsed.CopyOf(sql)) {
+      CsvSession::Of(context).ForgetNamedPipes();
+      BoundParameters bound = Bind(parameters);
+      return Submit(context, std::move(known), bound);
+    }
     Script script(context, sql);
     const bool found = script.Advance();
     if (!found || script.HasMore()) {
@@ -77,14 +85,17 @@ Result Session::Execute(std::string_view sql, const std::vector<Parameter>& para
     }
     BoundParameters bound = Bind(parameters);
     TypedParameters typed;
-    if (SessionState::Of(context).SqlDialect() == Dialect::kDatabricks) {
+    const bool is_databricks = SessionState::Of(context).SqlDialect() == Dialect::kDatabricks;
+    if (is_databricks) {
       for (const auto& [value, name, type] : parameters) {
         const std::string key = name.empty() ? std::to_string(typed.size() + 1) : name;
         typed[key] = {bound.at(duckdb::Identifier(key)).GetValue(), type};
       }
       bound.clear();
     }
-    return Submit(context, script.Take(typed), bound);
+    auto statement = script.Take(typed);
+    if (!is_databricks) impl_->parsed.Note(sql, *statement);
+    return Submit(context, std::move(statement), bound);
   });
 }
 
@@ -94,6 +105,7 @@ void Session::ExecuteScript(std::string_view sql, const std::function<void(Resul
   state.SetInterrupted(false);
   Script script(context, sql);
   while (script.Advance()) {
+    impl_->parsed.Forget();
     state.ThrowIfInterrupted();
     BoundParameters none;
     try {

@@ -4,6 +4,7 @@
 #include <duckdb/parser/parsed_data/create_table_info.hpp>
 #include <duckdb/parser/query_node/insert_query_node.hpp>
 #include <duckdb/parser/statement/create_statement.hpp>
+#include <duckdb/parser/statement/drop_statement.hpp>
 #include <duckdb/parser/statement/insert_statement.hpp>
 
 #include "engine/dialect/ast.h"
@@ -201,6 +202,18 @@ uint64_t StoreQuery(Session& session, const std::string& table, const std::strin
     create->query = query;
     create->info = std::move(info);
     return Run(context, std::move(create));
+  });
+}
+
+void DropStored(Session& session, const std::string& table) {
+  Translated([&] {
+    auto drop = make_uniq<duckdb::DropStatement>();
+    drop->info->type = duckdb::CatalogType::TABLE_ENTRY;
+    drop->info->if_not_found = duckdb::OnEntryNotFound::RETURN_NULL;
+    drop->info->SetQualifiedName(duckdb::QualifiedName::Parse(table));
+    ClientContext& context = ContextOf(session.Internals());
+    SessionState::Of(context).SetInterrupted(false);
+    Run(context, std::move(drop));
   });
 }
 

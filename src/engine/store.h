@@ -16,6 +16,9 @@ namespace lakelet::engine {
 uint64_t StoreQuery(Session& session, const std::string& table, const std::string& query,
                     const PackedRows* from = nullptr);
 
+// Drops such a table, if it exists.
+void DropStored(Session& session, const std::string& table);
+
 // Whether it is in the `duckdb` dialect, and as plain as `INSERT INTO t VALUES (?, ?)`.
 bool InsertsParameters(Session& session, const std::string& sql);
 

@@ -413,7 +413,7 @@ std::shared_ptr<const std::string> Planner::NewTable() {
 void Planner::DropUnused() {
   for (size_t index = tables_.size(); index-- > 0;) {
     if (tables_[index].use_count() > 1) continue;
-    session_.Execute("DROP TABLE IF EXISTS " + *tables_[index]);
+    engine::DropStored(session_, *tables_[index]);
     tables_.erase(tables_.begin() + static_cast<ptrdiff_t>(index));
   }
 }

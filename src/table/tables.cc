@@ -37,7 +37,8 @@ bool Tables::IgnoringCase::operator()(const std::string& left, const std::string
 
 Tables::Tables(Planner& planner, std::string catalog)
     : planner_(planner), catalog_(std::move(catalog)) {
-  planner_.Execute("USE " + catalog_);
+  // USE would need the grammar of Delta's statements, which takes 8 ms to compile.
+  planner_.Execute("SET schema = " + Quote(catalog_ + ".main"));
 }
 
 Names Tables::AllNames() const {

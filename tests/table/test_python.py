@@ -203,6 +203,36 @@ def test_frames_in_and_out(connection, sdb, make):
     assert table.to_pandas()["n"].tolist() == [2, 3, 2**60 + 1, pd.NA]
 
 
+@pytest.mark.parametrize("make", [lambda table: table, pl.DataFrame])
+def test_a_long_frame_is_read_by_parts(connection, make):
+    sql = """SELECT i, if(i % 7 = 0, NULL, 's' || i) AS s, if(i % 5 = 0, NULL, i % 3 = 0) AS b,
+        {'l': [i, NULL]} AS o, (['a', 'b', NULL][1 + i % 3])::ENUM('a', 'b') AS e
+        FROM range(300001) r(i)"""
+    connection.register("f", make(connection.sql(sql).to_arrow().combine_chunks().slice(3)))
+    connection.execute(f"CREATE TEMP TABLE t AS FROM ({sql}) OFFSET 3")
+    for query in [
+        "SELECT count(*) FROM {}",
+        "SELECT e::TEXT, o, b, s FROM {} WHERE i % 1001 = 0",
+        "SELECT s FROM {} LIMIT 2 OFFSET 250000",
+    ]:
+        ours, stored = (connection.sql(query.format(name)).fetchall() for name in "ft")
+        assert ours == stored
+
+
+def test_a_repeated_statement_follows_changes(connection):
+    def answer():
+        return connection.execute("SELECT 7 / ? FROM t", [2]).fetchall()
+
+    connection.execute("CREATE TEMP TABLE t AS SELECT 1 AS n")
+    assert answer() == answer() == [(3.5,)]
+    connection.execute("INSERT INTO t VALUES (2)")
+    assert answer() == [(3.5,)] * 2
+    connection.execute("SET integer_division = true")
+    assert answer() == [(3,)] * 2
+    connection.execute("SELECT 1; SET dialect = 'databricks'")
+    assert answer() == [(3.5,)] * 2
+
+
 def test_a_query_as_a_frame(connection):
     query = connection.sql("SELECT range AS n FROM range(?)", [300_000])
     assert (
