@@ -1,20 +1,16 @@
 #include "engine/arrow.h"
 
-#include <duckdb/common/arrow/arrow_appender.hpp>
-#include <duckdb/common/arrow/arrow_format.hpp>
-#include <duckdb/function/table/arrow.hpp>
-#include <duckdb/parser/parsed_data/create_view_info.hpp>
-#include <duckdb/parser/statement/create_statement.hpp>
+#include <duckdb/common/arrow/arrow_converter.hpp>
+#include <duckdb/main/retained_result_collection.hpp>
 
-#include <cerrno>
 #include <deque>
 
 #include "base/pipeline.h"
 #include "engine/dialect/ast.h"
+#include "engine/internal/arrow_builder.h"
+#include "engine/internal/arrow_stream.h"
 #include "engine/internal/contexts.h"
 #include "engine/internal/errors.h"
-#include "engine/internal/session_state.h"
-#include "engine/internal/submit.h"
 #include "engine/internal/wanted_format.h"
 
 namespace lakelet::engine {
@@ -27,50 +23,67 @@ constexpr size_t kBatchBytes = size_t{64} << 20;
 // Few enough for their chunks to be still in the cache when they are converted.
 constexpr size_t kPieceRows = size_t{1} << 15;
 
-// What stands behind a C stream.
-class Producer {
+// Lets a query's own threads make its rows as Arrow.
+class BatchFormat final : public duckdb::ResultFormatBase<BatchFormat> {
  public:
-  virtual ~Producer() = default;
+  using T = ArrowArrayWrapper;
+  static constexpr const char* NAME = "lakelet_arrow";  // NOLINT(readability-identifier-naming)
 
-  virtual void Schema(ArrowSchema& out) = 0;
-  // Leaves `out` released after the last batch.
-  virtual void Next(ArrowArray& out) = 0;
+  struct GlobalState : duckdb::ResultFormatGlobalState {
+    duckdb::ResultFormatContext context;
+  };
 
-  static void Export(std::unique_ptr<Producer> producer, ArrowArrayStream& out) {
-    out.private_data = producer.release();
-    out.get_schema = [](ArrowArrayStream* stream, ArrowSchema* schema) {
-      return Of(stream).Reporting([&] { Of(stream).Schema(*schema); });
-    };
-    out.get_next = [](ArrowArrayStream* stream, ArrowArray* array) {
-      array->release = nullptr;
-      return Of(stream).Reporting([&] { Of(stream).Next(*array); });
-    };
-    out.get_last_error = [](ArrowArrayStream* stream) { return Of(stream).error_.c_str(); };
-    out.release = [](ArrowArrayStream* stream) {
-      delete &Of(stream);
-      stream->release = nullptr;
-    };
+  static duckdb::unique_ptr<T> UnpackUnit(duckdb::unique_ptr<duckdb::ResultUnit> unit) {
+    return unit ? make_uniq<T>(std::move(static_cast<Unit&>(*unit).array)) : nullptr;
+  }
+
+  const char* Name() const override { return NAME; }
+
+  duckdb::unique_ptr<duckdb::ResultFormatGlobalState> InitGlobal(
+      const duckdb::ResultFormatContext& context) override {
+    auto global = make_uniq<GlobalState>();
+    global->context = context;
+    return global;
+  }
+
+  duckdb::unique_ptr<duckdb::ResultFormatLocalState> InitLocal(
+      duckdb::ResultFormatGlobalState& global) override {
+    return make_uniq<Local>(static_cast<GlobalState&>(global).context);
+  }
+
+  void AppendToUnit(duckdb::ResultFormatGlobalState& /*global*/,
+                    duckdb::ResultFormatLocalState& local, DataChunk& chunk) override {
+    Guard([&] { BuilderOf(local).Append(chunk); });
+  }
+
+  bool IsUnitFinished(duckdb::ResultFormatLocalState& local) override {
+    return BuilderOf(local).Rows() >= kPieceRows || BuilderOf(local).Bytes() >= kBatchBytes;
+  }
+
+  duckdb::unique_ptr<duckdb::ResultUnit> FinishUnit(
+      duckdb::ResultFormatGlobalState& /*global*/, duckdb::ResultFormatLocalState& local) override {
+    return BuilderOf(local).Rows() == 0 ? nullptr : make_uniq<Unit>(BuilderOf(local));
   }
 
  private:
-  static Producer& Of(ArrowArrayStream* stream) {
-    return *static_cast<Producer*>(stream->private_data);
-  }
+  struct Local : duckdb::ResultFormatLocalState {
+    explicit Local(const duckdb::ResultFormatContext& context)
+        : builder(context.types, context.client_properties) {}
+    ArrowBuilder builder;
+  };
 
-  int Reporting(const std::function<void()>& work) {
-    try {
-      Translated(work);
-      return 0;
-    } catch (const Error& error) {
-      error_ = error.what();
-      return error.Kind() == ErrorKind::kInterrupted ? ECANCELED : EIO;
-    }
-  }
+  struct Unit : duckdb::ResultUnit {
+    explicit Unit(ArrowBuilder& builder)
+        : ResultUnit(builder.Rows(), builder.Bytes()), array(builder.Finish()) {}
+    ArrowArrayWrapper array;
+  };
 
-  std::string error_;
+  static ArrowBuilder& BuilderOf(duckdb::ResultFormatLocalState& local) {
+    return static_cast<Local&>(local).builder;
+  }
 };
 
-class ResultProducer final : public Producer {
+class ResultProducer final : public ArrowProducer {
  public:
   ResultProducer(Result result, size_t batch_rows)
       : batch_rows_(batch_rows), result_(std::move(result)) {
@@ -88,7 +101,10 @@ class ResultProducer final : public Producer {
   }
 
   void Next(ArrowArray& out) override {
-    if (ready_.empty()) ready_.push_back(Convert(STANDARD_VECTOR_SIZE, [&] { return NextRows(); }));
+    if (ready_.empty()) {
+      ArrowBuilder builder(types_, properties_);
+      ready_.push_back(Convert(builder, [&] { return NextRows(); }));
+    }
     ready_.front().MoveTo(out);
     ready_.pop_front();
   }
@@ -96,18 +112,22 @@ class ResultProducer final : public Producer {
   // For a result that was made as Arrow.
   void TakeAll() {
     duckdb::QueryResult& query = HeldQueryOf(result_->Internals());
-    while (auto array = query.Fetch<duckdb::ArrowFormat>()) ready_.push_back(std::move(*array));
+    for (const auto& array : query.Collection<BatchFormat>()) ready_.push_back(std::move(*array));
     result_.reset();
   }
 
   // Converts on every thread.
   void ReadAll() {
     struct Piece {
+      ArrowBuilder builder;
       std::deque<std::unique_ptr<render::Batch>> batches;
       size_t rows = 0;
       std::vector<ArrowArrayWrapper> arrays;
     };
-    std::vector<Piece> pieces(context_->db->NumberOfThreads());
+    std::deque<Piece> pieces;
+    while (pieces.size() < context_->db->NumberOfThreads()) {
+      pieces.push_back({ArrowBuilder(types_, properties_)});
+    }
     const auto read = [&](size_t worker) {
       Piece& piece = pieces[worker];
       for (piece.rows = 0; piece.rows < batch_rows_;) {
@@ -120,7 +140,7 @@ class ResultProducer final : public Producer {
     const auto work = [&](size_t worker) {
       Piece& piece = pieces[worker];
       while (!piece.batches.empty()) {
-        piece.arrays.push_back(Convert(piece.rows, [&] {
+        piece.arrays.push_back(Convert(piece.builder, [&] {
           std::unique_ptr<render::Batch> batch;
           if (piece.batches.empty()) return batch;
           batch = std::move(piece.batches.front());
@@ -144,16 +164,13 @@ class ResultProducer final : public Producer {
   }
 
   // Gives a released array if `next` has no rows.
-  ArrowArrayWrapper Convert(size_t capacity,
+  ArrowArrayWrapper Convert(ArrowBuilder& builder,
                             const std::function<std::unique_ptr<render::Batch>()>& next) const {
-    duckdb::ArrowAppender appender(types_, capacity, properties_, {});
     while (const std::unique_ptr<render::Batch> batch = next()) {
-      appender.Append(ChunkOf(*batch), 0, batch->Rows(), batch->Rows());
-      if (appender.RowCount() >= batch_rows_ || appender.ByteSize() >= kBatchBytes) break;
+      builder.Append(ChunkOf(*batch));
+      if (builder.Rows() >= batch_rows_ || builder.Bytes() >= kBatchBytes) break;
     }
-    ArrowArrayWrapper array;
-    if (appender.RowCount() > 0) array.arrow_array = appender.Finalize();
-    return array;
+    return builder.Finish();
   }
 
   size_t batch_rows_;
@@ -165,116 +182,11 @@ class ResultProducer final : public Producer {
   std::deque<ArrowArrayWrapper> ready_;
 };
 
-struct ImportedBatches {
-  duckdb::ArrowSchemaWrapper schema;
-  std::vector<duckdb::shared_ptr<ArrowArrayWrapper>> arrays;
-};
-
-// Makes `part`, a shallow copy of a schema or an array, keep `owner` alive until it is released.
-template <class Part>
-void Lend(std::shared_ptr<const void> owner, Part& part) {
-  part.private_data = new std::shared_ptr<const void>(std::move(owner));
-  part.release = [](Part* lent) {
-    delete static_cast<std::shared_ptr<const void>*>(lent->private_data);
-    lent->release = nullptr;
-  };
-}
-
-// Gives the columns that a scan asks for. A frame may be one long batch, which is cut so that
-// threads can share it.
-class ImportProducer final : public Producer {
- public:
-  ImportProducer(std::shared_ptr<ImportedBatches> batches, std::vector<size_t> columns)
-      : batches_(std::move(batches)), columns_(std::move(columns)) {}
-
-  void Schema(ArrowSchema& out) override { Lend(batches_, out = batches_->schema.arrow_schema); }
-
-  void Next(ArrowArray& out) override {
-    if (next_batch_ == batches_->arrays.size()) return;
-    const ArrowArray& whole = batches_->arrays[next_batch_]->arrow_array;
-    const int64_t rows = std::min<int64_t>(whole.length - next_row_, DEFAULT_ROW_GROUP_SIZE);
-    const auto slice = std::make_shared<Slice>(Slice{.owner = batches_});
-    for (const size_t column : columns_) {
-      ArrowArray& part = slice->columns.emplace_back(*whole.children[column]);
-      part.offset += whole.offset + next_row_;
-      part.length = rows;
-      if (part.null_count != 0) part.null_count = -1;  // unknown
-    }
-    for (ArrowArray& part : slice->columns) slice->pointers.push_back(&part);
-    out = whole;
-    out.offset = 0;
-    out.length = rows;
-    out.n_children = std::ssize(columns_);
-    out.children = slice->pointers.data();
-    Lend(slice, out);
-    next_row_ += rows;
-    if (next_row_ < whole.length) return;
-    next_row_ = 0;
-    ++next_batch_;
-  }
-
- private:
-  struct Slice {
-    std::shared_ptr<ImportedBatches> owner;
-    std::vector<ArrowArray> columns;
-    std::vector<ArrowArray*> pointers;
-  };
-
-  std::shared_ptr<ImportedBatches> batches_;
-  std::vector<size_t> columns_;
-  size_t next_batch_ = 0;
-  int64_t next_row_ = 0;
-};
-
-struct ImportFactory final : duckdb::ArrowScanFactory {
-  void GetSchema(ArrowSchema& out) override { ImportProducer(batches, {}).Schema(out); }
-
-  duckdb::unique_ptr<duckdb::ArrowArrayStreamWrapper> ProduceStream(
-      duckdb::ArrowStreamParameters& parameters) override {
-    std::vector<size_t> columns;
-    for (const auto& [place, column] : parameters.projected_columns.filter_to_col) {
-      columns.resize(std::max<size_t>(columns.size(), place + 1));
-      columns[place] = column;
-    }
-    auto stream = make_uniq<duckdb::ArrowArrayStreamWrapper>();
-    Producer::Export(std::make_unique<ImportProducer>(batches, std::move(columns)),
-                     stream->arrow_array_stream);
-    return stream;
-  }
-
-  std::shared_ptr<ImportedBatches> batches = std::make_shared<ImportedBatches>();
-};
-
-// DuckDB's own scans either convert every column, or leave filters to the stream.
-struct FrameScan : duckdb::ArrowTableFunction {
-  static constexpr const char* kName = "lakelet_frame";
-
-  static void RegisterOnce(duckdb::DatabaseInstance& database) {
-    static std::mutex mutex;
-    const std::scoped_lock lock(mutex);
-    duckdb::ExtensionLoader loader(database, "lakelet");
-    if (loader.TryGetTableFunction(kName)) return;
-    duckdb::TableFunction scan(kName, duckdb::FunctionSignature(), ArrowScanFunction, ArrowScanBind,
-                               ArrowScanInitGlobal, ArrowScanInitLocal);
-    scan.get_partition_data = ArrowGetPartitionData;
-    scan.projection_pushdown = true;
-    scan.cardinality = [](ClientContext& /*context*/, const duckdb::FunctionData* bound) {
-      auto& factory = *bound->Cast<duckdb::ArrowScanFunctionData>().factory;
-      idx_t rows = 0;
-      for (const auto& array : static_cast<const ImportFactory&>(factory).batches->arrays) {
-        rows += array->arrow_array.length;
-      }
-      return make_uniq<duckdb::NodeStatistics>(rows, rows);
-    };
-    loader.RegisterFunction(std::move(scan));
-  }
-};
-
 }  // namespace
 
 void ExportArrow(Result result, ArrowArrayStream& out, size_t batch_rows) {
   Translated([&] {
-    Producer::Export(std::make_unique<ResultProducer>(std::move(result), batch_rows), out);
+    ArrowProducer::Export(std::make_unique<ResultProducer>(std::move(result), batch_rows), out);
   });
 }
 
@@ -282,7 +194,7 @@ void ExportArrowAtOnce(Result result, ArrowArrayStream& out) {
   Translated([&] {
     auto producer = std::make_unique<ResultProducer>(std::move(result), kPieceRows);
     producer->ReadAll();
-    Producer::Export(std::move(producer), out);
+    ArrowProducer::Export(std::move(producer), out);
   });
 }
 
@@ -290,7 +202,7 @@ void QueryToArrow(Session& session, std::string_view sql, const std::vector<Para
                   ArrowArrayStream& out) {
   auto& states = *ContextOf(session.Internals()).registered_state;
   const auto wanted = states.GetOrCreate<WantedFormat>(WantedFormat::kKey);
-  wanted->format = duckdb::make_shared_ptr<duckdb::ArrowFormat>(kArrowBatchRows);
+  wanted->format = duckdb::make_shared_ptr<BatchFormat>();
   std::optional<Result> result;
   try {
     result = session.Execute(sql, parameters);
@@ -303,43 +215,7 @@ void QueryToArrow(Session& session, std::string_view sql, const std::vector<Para
   Translated([&] {
     auto producer = std::make_unique<ResultProducer>(std::move(*result), kArrowBatchRows);
     producer->TakeAll();
-    Producer::Export(std::move(producer), out);
-  });
-}
-
-void CreateArrowView(Session& session, const std::string& name, ArrowArrayStream& stream) {
-  Translated([&] {
-    duckdb::ArrowArrayStreamWrapper source;
-    source.arrow_array_stream = stream;
-    stream.release = nullptr;
-
-    const auto factory = duckdb::make_shared_ptr<ImportFactory>();
-    ArrowSchema& schema = factory->batches->schema.arrow_schema;
-    if (source.arrow_array_stream.get_schema(&source.arrow_array_stream, &schema) != 0) {
-      throw Error(ErrorKind::kInvalidData, "The frame's columns cannot be read");
-    }
-    if (std::string_view(schema.format) != "+s") {
-      throw Error(ErrorKind::kUsage, "This is a single column. Pass a table or a frame");
-    }
-    for (auto array = source.GetNextChunk(); array->arrow_array.release != nullptr;
-         array = source.GetNextChunk()) {
-      factory->batches->arrays.push_back(array);
-    }
-
-    ClientContext& context = ContextOf(session.Internals());
-    FrameScan::RegisterOnce(*context.db);
-    Relation scan = TableCall(FrameScan::kName, {});
-    scan->Cast<duckdb::TableFunctionRef>().bind_info = factory;
-    auto view = make_uniq<duckdb::CreateViewInfo>(NameOf({name}));
-    view->temporary = true;
-    view->on_conflict = duckdb::OnCreateConflict::REPLACE_ON_CONFLICT;
-    view->query = make_uniq<duckdb::SelectStatement>();
-    view->query->node = Select({}, std::move(scan));
-    auto statement = make_uniq<duckdb::CreateStatement>();
-    statement->info = std::move(view);
-    SessionState::Of(context).SetInterrupted(false);
-    BoundParameters none;
-    Submit(context, std::move(statement), none);
+    ArrowProducer::Export(std::move(producer), out);
   });
 }
 

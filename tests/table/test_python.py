@@ -12,6 +12,7 @@ import uuid
 from decimal import Decimal
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -243,6 +244,17 @@ def test_a_query_as_a_frame(connection):
     with pytest.raises(lakelet.DataError):
         connection.sql("SELECT 'x'::INT").to_arrow()
     assert connection.execute("SELECT 1").fetchall() == [(1,)]
+
+
+def test_arrow_is_what_duckdb_makes(connection):
+    sql = """SELECT i, if(i % 9 = 0, NULL, i)::INT AS n, if(i = 69999, NULL, i / 3) AS x, 7 AS same,
+        NULL::TEXT AS none, if(i % 4 = 0, NULL, repeat('é', i % 15)) AS s, i % 3 = 0 AS b,
+        DATE '2000-01-01' + i::INT AS day, make_timestamp(i) AS t, {'l': [s]} AS o, to_json(i) AS j
+        FROM range(70000) r(i) WHERE i % 11 > 0"""
+    theirs = duckdb.sql(sql).to_arrow_table()
+    for ours in (connection.sql(sql).to_arrow(), connection.execute(sql).to_arrow()):
+        ours.validate(full=True)
+        assert ours.equals(theirs)
 
 
 def test_wrong_frames(connection, sdb):
