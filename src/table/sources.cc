@@ -185,7 +185,7 @@ class Delta final : public Source {
 std::optional<FileKind> KindOfFile(const std::string& path) {
   const std::string extension = Unspelled(fs::path(path).extension().string());
   if (operations::IsJson(path)) return FileKind::kJson;
-  if (extension == ".xlsx") return FileKind::kExcel;
+  if (extension == ".xlsx" || extension == ".xlsm" || extension == ".xls") return FileKind::kExcel;
   if (operations::IsCsv(path) || extension == ".dsv" || extension == ".psv") return FileKind::kCsv;
   if (extension == ".parquet" || extension == ".parq" || extension == ".pq") {
     return FileKind::kParquet;

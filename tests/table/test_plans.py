@@ -324,11 +324,19 @@ def test_all_summaries_of_a_large_file(sdb):
     assert row["var"] == pytest.approx(statistics.variance(values))
 
 
-def test_workbooks(sdb):
+def test_numbers_beside_texts_in_json(sdb):
+    Path("a.json").write_text('[{"a": 1.5, "b": 1}, {"a": "n/a", "b": [2]}, {"a": null}]')
+    table = sdb.new_table().load_data("a.json")
+    assert table.get_types() == {"a": "VARCHAR", "b": "JSON"}
+    assert table.get_values("a") == ["1.5", "n/a", None]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.xlsm"])
+def test_workbooks(sdb, name):
     book = openpyxl.Workbook()
     book.active.append(["first"])
     for row in [["n", "s"], [2, "b"], [1, None]]:
         (book["More"] if "More" in book else book.create_sheet("More")).append(row)
-    book.save("a.xlsx")
-    table = sdb.new_table().load_data("a.xlsx", sheet="More")
+    book.save(name)
+    table = sdb.new_table().load_data(name, sheet="More")
     assert table.get_data() == [{"n": 2, "s": "b"}, {"n": 1, "s": None}]

@@ -154,6 +154,23 @@ Plan FirstRows(Planner& planner, const Plan& all, int64_t limit) {
   return counted;
 }
 
+// The reader leaves a column of numbers and texts as JSON, in which each text keeps its quotes.
+Plan WithMixedAsText(Call& call, const Plan& plan) {
+  Changes changes;
+  for (const Column& column : call.planner.Shape(plan).columns) {
+    if (column.type != "JSON") continue;
+    const std::string name = QuoteName(column.name);
+    std::optional<std::string> nested;
+    call.planner.Read(plan, Extent::kWholeColumns, [&](const Relation& in) {
+      nested = call.planner.Value(fmt::format(
+          "SELECT count(*) FROM {} WHERE json_type({}) IN ('OBJECT', 'ARRAY')", in.sql, name));
+    });
+    if (nested == "0") changes.emplace_back(column.name, "(" + name + " ->> '$')");
+  }
+  if (changes.empty()) return plan;
+  return call.Extend([changes](Step& step) { return step.In().Select(changes); }, {plan});
+}
+
 void Load(Call& call, const Names& patterns) {
   Arguments& arguments = call.arguments;
   const std::string type =
@@ -170,6 +187,7 @@ void Load(Call& call, const Names& patterns) {
   arguments.Finish();
 
   Plan plan;
+  bool is_json = false;
   if (patterns.size() == 1 &&
       (type == "delta" || (type == "auto" && NamesDeltaTable(call, patterns[0])))) {
     plan = OpenDeltaTable(call, patterns[0], std::nullopt);
@@ -183,9 +201,11 @@ void Load(Call& call, const Names& patterns) {
       reading.options += DeclaredTypes(call, reading, std::exchange(types, {}));
     }
     reading.adds_filename = adds_filename;
+    is_json = reading.kind == FileKind::kJson;
     plan = call.planner.Open(call.request.verb, OpenFiles(std::move(reading)));
   }
   if (limit) plan = FirstRows(call.planner, plan, *limit);
+  if (is_json) plan = WithMixedAsText(call, plan);
   if (columns.empty() && types.empty()) return call.Assign(plan);
 
   const auto write = [columns, types](Step& step) {
