@@ -137,7 +137,7 @@ def executemany(side: str, path: Path) -> Callable[[], Rows]:
     return work
 
 
-def inspect(side: str, folder: Path) -> Callable[[], Rows]:
+def inspect(side: str, folder: Path, times: int) -> Callable[[], Rows]:
     """The first call is not timed, since each side imports more in it."""
     files = sorted(folder.iterdir())
     library = _library(side) if side == "lakelet" else import_module("pyarrow.parquet")
@@ -149,5 +149,8 @@ def inspect(side: str, folder: Path) -> Callable[[], Rows]:
         footers = map(library.read_metadata, files)
         return [[each.num_rows, *each.schema.to_arrow_schema().names] for each in footers]
 
+    def repeated() -> Rows:
+        return [row for _ in range(times) for row in work()]
+
     work()
-    return work
+    return repeated

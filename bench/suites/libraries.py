@@ -48,7 +48,8 @@ def python(set_up: Callable[..., Callable[[], Rows]], peers: str, *arguments: ob
 
 
 def python_process(program: str, peers: str, *arguments: Path) -> Contenders:
-    command = partial(run_script, sys.executable, PROGRAMS / "script.py", whole_process=True)
+    is_whole = program != "pipeline-again"
+    command = partial(run_script, sys.executable, PROGRAMS / "script.py", whole_process=is_whole)
     names = [LAKELET, *peers.split()]
     return {name: partial(command, name.lower(), program, *arguments) for name in names}
 
@@ -67,11 +68,19 @@ def cases(data: Data) -> Iterator[Case]:
     def rows_out(form: str, peers: str, path: Callable[[], Path], times: int = 1) -> Contenders:
         return python(in_python.rows_out, peers, form, path(), times)
 
+    def inspect(files: int, times: int) -> Contenders:
+        return python(in_python.inspect, "pyarrow", orders(data, files, 100), times)
+
     # Where DuckDB does most of the work on both sides, the target is to be no slower.
     yield Case("python-start", lambda: python_process("start", "DuckDB Polars"), 1)
     yield Case(
         "python-small-script",
         lambda: python_process("pipeline", "DuckDB Polars", small_csv(data)),
+        1,
+    )
+    yield Case(
+        "python-small-again",
+        lambda: python_process("pipeline-again", "DuckDB Polars", small_csv(data)),
         1,
     )
     yield Case("python-statements", lambda: python(in_python.statements, "DuckDB", statements), 1)
@@ -94,9 +103,8 @@ def cases(data: Data) -> Iterator[Case]:
     yield Case(
         "executemany", lambda: python(in_python.executemany, "DuckDB", six_columns(data, 3000)), 2
     )
-    for name, files in [("inspect-one", 1), ("inspect-many", data.rows(2000))]:
-        folder = partial(orders, data, files, 100)
-        yield Case(name, partial(lambda f: python(in_python.inspect, "pyarrow", f()), folder), 2)
+    yield Case("inspect-one", partial(inspect, 1, data.rows(500)), 2)
+    yield Case("inspect-many", partial(inspect, data.rows(2000), 1), 2)
 
     yield Case("node-start", lambda: node("start", whole_process=True), 1)
     yield Case("node-small-script", lambda: node("pipeline", small_csv(data), True), 1)

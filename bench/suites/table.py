@@ -1,5 +1,6 @@
 """The table API, beside a baseline that runs each step at once in DuckDB."""
 
+import ast
 import json
 import os
 import sys
@@ -35,8 +36,12 @@ def run_script(*command: str | Path, whole_process: bool, may_spill: bool = True
     variables = {"PYTHONPATH": str(PACKAGE)} | ({} if may_spill else {"TMPDIR": os.devnull})
 
     def last_line(output: Path) -> Rows:
-        # JavaScript writes a double that happens to be whole as an integer.
-        return [[json.loads(output.read_text().splitlines()[-1], parse_int=float)]]
+        line = output.read_text().splitlines()[-1]
+        # A Python script prints a dict, since importing `json` would slow its start. JavaScript
+        # writes a double that happens to be whole as an integer.
+        return [
+            [json.loads(line, parse_int=float) if command[0] == "node" else ast.literal_eval(line)]
+        ]
 
     done = run_process(command, last_line, variables=variables)
     report = done.answer[0][0]

@@ -1,6 +1,5 @@
 """The first program of `programs.mjs`, in Python."""
 
-import json
 import sys
 
 import lakelet
@@ -9,5 +8,5 @@ sdb = lakelet.SimpleDB()
 table = sdb.new_table().load_data(sys.argv[1])
 table.summarize(values="temp", categories="city", summaries=["min", "mean", "max"])
 table.log_table()
-print(json.dumps({"answer": [list(row.values()) for row in table.get_data()]}))
+print({"answer": [list(row.values()) for row in table.get_data()]})
 sdb.done()
