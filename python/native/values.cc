@@ -268,7 +268,8 @@ std::string_view TextOf(nb::handle string) {
 }
 
 nb::object StringOf(std::string_view text) {
-  return Checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return Checked(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
 }  // namespace lakelet::python

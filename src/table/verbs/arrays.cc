@@ -84,10 +84,9 @@ Plan Keep(Planner& planner, const PackedRows& rows, const Relation& like) {
 
 bool HoldsEveryValue(Planner& planner, const Node& rows, const Column& now, const Column& old) {
   const bool was_spelled = old.type == "UUID" || old.type == "TIME" || old.type.starts_with("ENUM");
-  if (!(old.numeric && now.numeric) && !(IsMoment(old) && IsMoment(now)) &&
-      !(was_spelled && FamilyOf(now) == Family::kText)) {
-    return false;
-  }
+  const bool is_alike = (old.numeric && now.numeric) || (IsMoment(old) && IsMoment(now)) ||
+                        (was_spelled && FamilyOf(now) == Family::kText);
+  if (!is_alike) return false;
   return planner.Value(fmt::format("SELECT count(*) FROM {0} WHERE TRY_CAST(TRY_CAST({1} AS {2}) "
                                    "AS {3}) IS DISTINCT FROM {1}",
                                    *rows.table, QuoteName(now.name), old.type, now.type)) == "0";
