@@ -103,12 +103,8 @@ class Validity {
 
   // Adds the first buffer, and returns how many NULLs there were.
   size_t Finish(size_t rows, Pages& pages, Holder& holder) {
-    if (nulls_ == 0) {
-      holder.buffers.push_back(nullptr);
-    } else {
-      bits_.resize((rows + 7) / 8, 0xff);
-      pages.AddBuffer(bits_.data(), bits_.size(), holder);
-    }
+    bits_.resize((rows + 7) / 8, 0xff);
+    pages.AddBuffer(bits_.data(), bits_.size(), holder);
     bits_.clear();
     return std::exchange(nulls_, 0);
   }
