@@ -137,7 +137,7 @@ void Input::OpenWorkbook(const Options& options) {
     const storage::InputFile* file =
         file_ ? file_.get() : static_cast<const storage::InputFile*>(&copy);
     sheet_ = std::make_shared<workbook::Sheet>(
-        workbook::ReadSheet(*file, options.sheet, options.check_cancelled));
+        workbook::ReadSheet(*file, options.sheet, options.threads, options.check_cancelled));
     CheckUnchanged();
   }
   pipe_ = nullptr;

@@ -51,8 +51,10 @@ struct Package::Archive {
   Failure failure;
 };
 
-Package::Package(const storage::InputFile& file, std::function<void()> check_cancelled)
+Package::Package(const storage::InputFile& file, size_t threads,
+                 std::function<void()> check_cancelled)
     : file_(file),
+      threads_(threads),
       check_cancelled_(std::move(check_cancelled)),
       archive_(std::make_unique<Archive>(Archive{file})) {
   archive_->zip.m_pRead = Archive::Read;

@@ -16,12 +16,14 @@ namespace lakelet::workbook {
 class Package {
  public:
   // `file` must outlive the package. `check_cancelled`, if set, is called now and then.
-  Package(const storage::InputFile& file, std::function<void()> check_cancelled);
+  Package(const storage::InputFile& file, size_t threads, std::function<void()> check_cancelled);
   Package(const Package&) = delete;
   Package& operator=(const Package&) = delete;
   ~Package();
 
   const std::string& Path() const { return file_.Path(); }
+  // How many may parse its parts.
+  size_t Threads() const { return threads_; }
   bool Has(const std::string& part) const;
 
   // The bytes, up to `most`, that a file of this size may unpack to.
@@ -35,6 +37,7 @@ class Package {
   struct Archive;
 
   const storage::InputFile& file_;
+  size_t threads_;
   std::function<void()> check_cancelled_;
   std::unique_ptr<Archive> archive_;
 };

@@ -173,9 +173,9 @@ const Contents::Entry& Chosen(const Contents& contents, const SheetChoice& choic
 
 }  // namespace
 
-Sheet ReadSheet(const storage::InputFile& file, const SheetChoice& choice,
+Sheet ReadSheet(const storage::InputFile& file, const SheetChoice& choice, size_t threads,
                 const std::function<void()>& check_cancelled) {
-  const Package package(file, check_cancelled);
+  const Package package(file, threads, check_cancelled);
   Contents contents = Contents::Of(package);
   if (!std::holds_alternative<std::monostate>(choice)) {
     const Contents::Entry& entry = Chosen(contents, choice, file.Path());

@@ -24,8 +24,9 @@ struct Sheet {
   std::vector<std::string> notices;
 };
 
-// Reads an .xlsx or .xlsm file. `check_cancelled`, if set, is called now and then, and may throw.
-Sheet ReadSheet(const storage::InputFile& file, const SheetChoice& choice,
+// Reads an .xlsx or .xlsm file. `check_cancelled`, if set, is called now and then, on any of
+// the threads, and may throw.
+Sheet ReadSheet(const storage::InputFile& file, const SheetChoice& choice, size_t threads,
                 const std::function<void()>& check_cancelled);
 
 }  // namespace lakelet::workbook

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include "base/pipeline.h"
 
@@ -198,7 +197,7 @@ void ReadList(const Package& package, const std::string& part, const ListReader&
     }
   };
   ParallelPipeline(
-      std::clamp<size_t>(std::thread::hardware_concurrency(), 1, kMostWorkers),
+      std::clamp<size_t>(package.Threads(), 1, kMostWorkers),
       {[&](size_t worker) { return cutter.Next(pieces[worker]); }, work, reader.end_piece});
 }
 

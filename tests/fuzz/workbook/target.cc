@@ -37,7 +37,7 @@ void Run(std::string_view input) {
   static const test::TempFolder kFolder;
   try {
     const Sheet sheet =
-        ReadSheet(*storage::LocalStorage().Open(kFolder.Write("input", Pack(input))), {}, {});
+        ReadSheet(*storage::LocalStorage().Open(kFolder.Write("input", Pack(input))), {}, 1, {});
     if (!std::ranges::is_sorted(sheet.row_starts) || sheet.row_starts.empty() != sheet.text.empty())
       std::abort();
   } catch (const Error&) {
