@@ -47,21 +47,20 @@ size_t RowSet::Select(uint64_t first, size_t count, bool members, uint32_t* out)
   const std::unique_ptr<api::roaring64_iterator_t, void (*)(api::roaring64_iterator_t*)> iterator(
       api::roaring64_iterator_create(bitmap_.get()), api::roaring64_iterator_free);
   api::roaring64_iterator_move_equalorlarger(iterator.get(), first);
-  size_t written = 0;
-  uint32_t next = 0;  // the first offset not yet decided
-  std::array<uint64_t, 128> rows{};
-  while (next < count) {
-    const size_t found = api::roaring64_iterator_read(iterator.get(), rows.data(), rows.size());
-    if (found == 0) rows[0] = first + count;
-    for (size_t i = 0; i < std::max<size_t>(found, 1) && next < count; ++i) {
-      const auto member = static_cast<uint32_t>(std::min<uint64_t>(rows[i] - first, count));
-      if (!members) {
-        while (next < member) out[written++] = next++;
-      } else if (member < count) {
-        out[written++] = member;
-      }
-      next = member + 1;
+  // `out` first says of each row whether it is wanted, so that no branch depends on that.
+  std::fill_n(out, count, members ? 0 : 1);
+  std::array<uint64_t, 64> rows{};
+  for (size_t found = rows.size(); found == rows.size() && rows.back() < first + count;) {
+    found = api::roaring64_iterator_read(iterator.get(), rows.data(), rows.size());
+    for (size_t i = 0; i < found && rows[i] < first + count; ++i) {
+      out[rows[i] - first] = members ? 1 : 0;
     }
+  }
+  size_t written = 0;
+  for (uint32_t row = 0; row < count; ++row) {
+    const uint32_t is_wanted = out[row];
+    out[written] = row;
+    written += is_wanted;
   }
   return written;
 }

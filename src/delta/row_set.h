@@ -29,7 +29,7 @@ class RowSet {
   void Remove(const RowSet& other);
 
   // Writes, in order, each `i` below `count` for which Contains(first + i) equals `members`.
-  // Returns how many it wrote.
+  // Returns how many it wrote. `out` must have room for `count`.
   size_t Select(uint64_t first, size_t count, bool members, uint32_t* out) const;
 
  private:

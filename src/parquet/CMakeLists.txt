@@ -9,3 +9,6 @@ lakelet_layer(parquet USES base storage
                       zstd::libzstd_shared)
 set_source_files_properties(write/writer.cc PROPERTIES
                             COMPILE_DEFINITIONS LAKELET_VERSION="${PROJECT_VERSION}")
+# At -O2, GCC vectorizes no loop whose length it does not know.
+set_source_files_properties(read/chunk_decoder.cc read/hybrid_decoder.cc write/plain.cc
+                            PROPERTIES COMPILE_OPTIONS -ftree-vectorize)

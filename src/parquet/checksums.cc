@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "parquet/footer.h"
-#include "parquet/thrift.h"
+#include "parquet/page_header.h"
 
 namespace lakelet::parquet {
 namespace {
@@ -28,27 +28,12 @@ std::string Read(const storage::InputFile& file, uint64_t offset, uint64_t size)
   return bytes;
 }
 
-struct PageHeader {
-  size_t bytes = 0;  // of the header, or zero if it could not be read to its end
-  size_t page_bytes = 0;
-  std::optional<uint32_t> checksum;
-  bool lacks_checksum = false;
-};
-
-PageHeader ReadPageHeader(std::string_view bytes) {
-  PageHeader header;
-  ThriftReader in(bytes, ThriftReader::kStruct, "");
-  try {
-    in.Struct([&](int id) {
-      if (id == 3) header.page_bytes = static_cast<uint32_t>(in.Int32());
-      if (id == 4) header.checksum = static_cast<uint32_t>(in.Int32());
-      if (id > 4) header.lacks_checksum = header.page_bytes > 0 && !header.checksum;
-    });
-    header.bytes = bytes.size() - in.Rest().size();
-  } catch (const Error&) {
-    return header;
-  }
-  return header;
+// A writer gives checksums to all its pages or to none, so most files need no more than this look.
+bool MayHaveChecksums(const storage::InputFile& file) {
+  constexpr uint64_t kUsualHeaderBytes = 512;
+  if (file.Size() <= kFirstPage) return false;
+  const uint64_t size = std::min(kUsualHeaderBytes, file.Size() - kFirstPage);
+  return !ReadPageHeader(Read(file, kFirstPage, size)).lacks_checksum;
 }
 
 }  // namespace
@@ -78,14 +63,11 @@ bool CheckSeal(std::string_view before, std::string_view footer, std::string_vie
   return true;
 }
 
-Checksums::Checksums(const storage::InputFile& file) : file_(file) {
-  // A writer gives checksums to all its pages or to none, so most files need no look at the footer.
-  constexpr uint64_t kUsualHeaderBytes = 512;
-  if (file.Size() <= kFirstPage) return;
-  const uint64_t size = std::min(kUsualHeaderBytes, file.Size() - kFirstPage);
-  if (ReadPageHeader(Read(file, kFirstPage, size)).lacks_checksum) return;
+Checksums::Checksums(const storage::InputFile& file, const Footer* footer) : file_(file) {
+  if (!MayHaveChecksums(file)) return;
   try {
-    FindChunks();
+    thread_local FooterReader reader;
+    footer == nullptr ? FindChunks(reader.Read(file)) : FindChunks(*footer);
   } catch (const ChecksumMismatch&) {
     throw;
   } catch (const Error& error) {
@@ -94,9 +76,7 @@ Checksums::Checksums(const storage::InputFile& file) : file_(file) {
   }
 }
 
-void Checksums::FindChunks() {
-  thread_local FooterReader reader;
-  const Footer footer = reader.Read(file_);
+void Checksums::FindChunks(const Footer& footer) {
   const uint64_t end = file_.Size() - kTrailerBytes - footer.size;
   const uint64_t seal_bytes =
       (footer.row_groups.size() * footer.schema->columns.size() * kWord) + kSealEndBytes;
@@ -105,11 +85,7 @@ void Checksums::FindChunks() {
   size_t number = 0;
   for (const RowGroup& group : footer.row_groups) {
     for (const ColumnChunk& column : footer.Chunks(group)) {
-      const bool has_dictionary =
-          column.dictionary_offset > 0 && column.dictionary_offset < column.data_offset;
-      Chunk chunk{
-          static_cast<uint64_t>(has_dictionary ? column.dictionary_offset : column.data_offset),
-          static_cast<uint64_t>(column.compressed_bytes)};
+      Chunk chunk{FirstPageOf(column), static_cast<uint64_t>(column.compressed_bytes)};
       if (!seal.empty()) chunk.headers = WordAt(seal, number++);
       if (column.is_encrypted || column.is_elsewhere) continue;
       if (chunk.start < end && chunk.size <= end - chunk.start) chunks_.push_back(chunk);
@@ -128,14 +104,14 @@ void Checksums::CheckChunk(const Chunk& chunk, std::string_view known) const {
   uint32_t headers = 0;
   while (!rest.empty()) {
     const PageHeader header = ReadPageHeader(rest);
-    if (header.bytes == 0 || header.page_bytes > rest.size() - header.bytes) break;
+    if (header.bytes == 0 || header.stored_bytes > rest.size() - header.bytes) break;
     if (header.checksum &&
-        *header.checksum != Crc32(rest.substr(header.bytes, header.page_bytes))) {
+        *header.checksum != Crc32(rest.substr(header.bytes, header.stored_bytes))) {
       throw ChecksumMismatch(
           file_.Path(), fmt::format("the page at byte {}", chunk.start + chunk.size - rest.size()));
     }
     headers = Crc32(rest.substr(0, header.bytes), headers);
-    rest.remove_prefix(header.bytes + header.page_bytes);
+    rest.remove_prefix(header.bytes + header.stored_bytes);
   }
   if (chunk.headers.value_or(headers) != headers) {
     throw ChecksumMismatch(file_.Path(), fmt::format("the column chunk at byte {}", chunk.start));

@@ -18,6 +18,8 @@
 //   the CRC-32 of the footer, its length, and "LKS1"
 namespace lakelet::parquet {
 
+struct Footer;
+
 class ChecksumMismatch : public Error {
  public:
   ChecksumMismatch(std::string_view path, std::string_view part);
@@ -38,16 +40,14 @@ bool CheckSeal(std::string_view before, std::string_view footer, std::string_vie
 // one that is not Parquet. Callable from any thread.
 class Checksums {
  public:
-  // `file` must outlive this. Throws ChecksumMismatch for a damaged footer.
-  explicit Checksums(const storage::InputFile& file);
+  // `file` must outlive this. Its footer is read unless it is given, and if that is damaged this
+  // throws ChecksumMismatch.
+  explicit Checksums(const storage::InputFile& file, const Footer* footer = nullptr);
 
   // Checks each column chunk that starts within `bytes`, which were read at `offset`.
   void Check(uint64_t offset, std::string_view bytes) const;
 
   void CheckAll() const;
-
-  // Whether there was cause to read the footer, and it was sound.
-  bool HasReadFooter() const { return !chunks_.empty(); }
 
  private:
   struct Chunk {
@@ -56,7 +56,7 @@ class Checksums {
     std::optional<uint32_t> headers;  // from the seal
   };
 
-  void FindChunks();
+  void FindChunks(const Footer& footer);
   void CheckChunk(const Chunk& chunk, std::string_view known) const;
 
   const storage::InputFile& file_;

@@ -10,4 +10,7 @@ namespace lakelet::parquet {
 // lists and maps comes out as the list or map that it stands for. `path` is for error messages.
 Schema DecodeSchema(std::string_view encoded, std::string_view path);
 
+// The bytes of each value of a leaf column of fixed-length arrays, in a schema that has decoded.
+size_t FixedLength(std::string_view encoded, size_t column);
+
 }  // namespace lakelet::parquet

@@ -205,13 +205,12 @@ Enum ReadEnum(ThriftReader& in, Enum last) {
 
 SchemaElement ReadSchemaElement(ThriftReader& in) {
   SchemaElement element;
-  int32_t length = 0;
   std::optional<int32_t> converted;
   Type decimal{.kind = Kind::kDecimal};
   std::optional<Annotation> logical;
   in.Struct([&](int id) {
     if (id == 1) element.physical = ReadEnum(in, Physical::kFixedLenByteArray);
-    if (id == 2) length = in.Int32();
+    if (id == 2) element.length = in.Int32();
     if (id == 3) element.repetition = ReadEnum(in, Repetition::kRepeated);
     if (id == 4) element.name = in.Binary();
     if (id == 5) element.children = in.Int32();
@@ -223,11 +222,11 @@ SchemaElement ReadSchemaElement(ThriftReader& in) {
   });
   if (element.children < 0) in.Fail("a group has a negative number of fields");
   if (element.children > 0) element.physical.reset();
-  if (element.physical == Physical::kFixedLenByteArray && length < 0) {
+  if (element.physical == Physical::kFixedLenByteArray && element.length < 0) {
     in.Fail("a column has a negative length");
   }
   element.type =
-      element.physical ? PlainType(*element.physical, length) : Type{.kind = Kind::kStruct};
+      element.physical ? PlainType(*element.physical, element.length) : Type{.kind = Kind::kStruct};
   if (converted && (!logical || logical->is_unknown)) {
     logical = FromConvertedType(*converted, decimal);
   }

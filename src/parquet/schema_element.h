@@ -18,6 +18,7 @@ struct SchemaElement {
   int32_t children = 0;
   std::optional<int32_t> id;
   std::optional<Physical> physical;  // absent for a group
+  int32_t length = 0;                // of each value, if that is an array of fixed length
   Type type;                         // for a group: a list, a map or a struct
   bool has_order = true;
   bool is_enum = false;

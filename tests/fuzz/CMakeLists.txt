@@ -13,6 +13,7 @@ endfunction()
 
 find_package(simdutf REQUIRED)
 lakelet_fuzz_target(parquet_footer lakelet_parquet simdutf::simdutf)
+lakelet_fuzz_target(parquet_pages lakelet_parquet)
 find_package(miniz REQUIRED)
 lakelet_fuzz_target(csv lakelet_csv)
 lakelet_fuzz_target(workbook lakelet_workbook miniz::miniz)

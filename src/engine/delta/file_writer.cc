@@ -139,7 +139,7 @@ void FileWriter::Stream(Local& local, DataChunk& stored) {
     buffer.rows->Append(stored);
     if (buffer.rows->Count() < kRowsForOwnGroup && !ParquetFormat::IsFull(*buffer.rows)) return;
     local.encoder.emplace(format_->NewEncoder());
-    for (DataChunk& chunk : buffer.rows->Chunks()) local.encoder->Append(chunk);
+    local.encoder->Append(*buffer.rows);
     buffer.rows.reset();
   }
   if (local.encoder->IsFull()) Write(*buffer.partition, local.encoder->Finish());
@@ -261,10 +261,12 @@ void FileWriter::EndQuery() {
         Write(*buffer.partition, local->encoder->Finish());
       if (!buffer.rows) continue;
       RowGroup& waiting = buffer.partition->waiting;
-      if (waiting) {
-        for (DataChunk& chunk : buffer.rows->Chunks()) waiting->Append(chunk);
-      } else {
+      if (!waiting) {
         waiting = std::move(buffer.rows);
+      } else if (buffer.rows->Count() >= STANDARD_VECTOR_SIZE / 2) {
+        waiting->Combine(*buffer.rows);
+      } else {  // its memory is mostly unused, and many queries may each bring a few rows
+        for (DataChunk& chunk : buffer.rows->Chunks()) waiting->Append(chunk);
       }
       if (ParquetFormat::IsFull(*waiting)) Write(*buffer.partition, std::move(waiting));
     }

@@ -2,48 +2,17 @@
 
 #include "base/error.h"
 #include "engine/delta/types.h"
+#include "engine/parquet/stored_types.h"
 
 namespace lakelet::engine {
 namespace {
 
 using delta::TypeId;
-using parquet::Codec;
 using parquet::Kind;
 
-// The protocol lets a writer use a codec of its own choice in place of one that it lacks.
-Codec CodecNamed(std::string_view name) {
-  if (name == "uncompressed" || name == "none") return Codec::kUncompressed;
-  if (name == "gzip") return Codec::kGzip;
-  if (name == "zstd") return Codec::kZstd;
-  if (name == "lz4_raw") return Codec::kLz4Raw;
-  return Codec::kSnappy;
-}
-
-constexpr auto kStoredTypes = std::to_array<std::pair<TypeId, parquet::Type>>({
-    {TypeId::kByte, {Kind::kInteger, 8}},
-    {TypeId::kShort, {Kind::kInteger, 16}},
-    {TypeId::kInteger, {Kind::kInteger, 32}},
-    {TypeId::kLong, {Kind::kInteger, 64}},
-    {TypeId::kFloat, {Kind::kFloat, 32}},
-    {TypeId::kDouble, {Kind::kFloat, 64}},
-    {TypeId::kBoolean, {Kind::kBool}},
-    {TypeId::kString, {Kind::kString}},
-    {TypeId::kBinary, {Kind::kBinary}},
-    {TypeId::kDate, {Kind::kDate}},
-    {TypeId::kTimestamp, {.kind = Kind::kTimestamp, .scale = 6, .is_utc = true}},
-    {TypeId::kTimestampNtz, {.kind = Kind::kTimestamp, .scale = 6}},
-    {TypeId::kVariant, {Kind::kStruct}},
-    {TypeId::kArray, {Kind::kList}},
-    {TypeId::kMap, {Kind::kMap}},
-    {TypeId::kStruct, {Kind::kStruct}},
-});
-
 parquet::Type StoredType(const delta::Field& field) {
-  const delta::Type& type = field.type;
-  if (type.id == TypeId::kDecimal) return {Kind::kDecimal, type.precision, type.scale};
-  for (const auto& [id, stored] : kStoredTypes) {
-    if (id == type.id) return stored;
-  }
+  if (field.type.id == TypeId::kVariant) return {Kind::kStruct};
+  if (const auto stored = engine::StoredType(ToDuckDbType(field.type))) return *stored;
   throw Error(ErrorKind::kUnsupported, "Lakelet cannot write '{}', a void inside another type",
               field.name);
 }
@@ -80,7 +49,9 @@ ParquetFormat::ParquetFormat(ClientContext& context, storage::Storage& storage,
     : context_(context),
       storage_(storage),
       layout_(StoredFields(fields)),
-      codec_(CodecNamed(codec)) {
+      // The protocol lets a writer use a codec of its own choice in place of one that it lacks.
+      codec_(parquet::CodecNamed(codec).value_or(parquet::Codec::kSnappy)),
+      encoders_(layout_, codec_) {
   for (const delta::Field& field : fields) types_.push_back(ToDuckDbType(field.type, true));
 }
 
@@ -90,13 +61,6 @@ RowGroup ParquetFormat::NewRowGroup() const {
 
 bool ParquetFormat::IsFull(const duckdb::ColumnDataCollection& rows) {
   return RowGroupEncoder::IsFull(rows.Count(), rows.SizeInBytes());
-}
-
-EncodedRowGroup ParquetFormat::Encode(RowGroup rows) const {
-  RowGroupEncoder encoder = NewEncoder();
-  for (DataChunk& chunk : rows->Chunks()) encoder.Append(chunk);
-  rows.reset();
-  return encoder.Finish();
 }
 
 ParquetFile::ParquetFile(const ParquetFormat& format, const std::string& path)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "delta/statistics.h"
-#include "engine/delta/row_group_encoder.h"
+#include "engine/parquet/row_group_encoder.h"
 
 // Writes the Parquet files of Delta tables, a row group at a time.
 namespace lakelet::engine {
@@ -22,7 +22,7 @@ class ParquetFormat {
 
   RowGroup NewRowGroup() const;
   static bool IsFull(const duckdb::ColumnDataCollection& rows);
-  EncodedRowGroup Encode(RowGroup rows) const;
+  EncodedRowGroup Encode(RowGroup rows) const { return encoders_.Encode(std::move(rows)); }
 
   // For rows that need not wait. It must not outlive the format.
   RowGroupEncoder NewEncoder() const { return {layout_, codec_}; }
@@ -35,6 +35,7 @@ class ParquetFormat {
   duckdb::vector<LogicalType> types_;
   parquet::Layout layout_;
   parquet::Codec codec_;
+  mutable EncoderPool encoders_;
 };
 
 // Append and Size are callable from many threads at once.

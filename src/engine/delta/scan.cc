@@ -14,6 +14,7 @@
 #include "engine/delta/types.h"
 #include "engine/delta/upkeep.h"
 #include "engine/internal/errors.h"
+#include "engine/parquet/flat_reader.h"
 
 namespace lakelet::engine {
 namespace {
@@ -104,7 +105,7 @@ void CheckIsLoggedFile(const delta::DataFile& logged, const std::string& path) {
               path, RowsInFile(path), *rows);
 }
 
-class Reader final : public duckdb::MultiFileReader {
+class Reader final : public FlatFirstReader {
  public:
   Reader(std::shared_ptr<const ScanSpec> scan, std::shared_ptr<delta::Predicate> read)
       : scan_(std::move(scan)), read_(std::move(read)) {}
@@ -149,6 +150,7 @@ class Reader final : public duckdb::MultiFileReader {
       ClientContext& context, duckdb::GlobalTableFunctionState& state,
       const duckdb::OpenFileInfo& file, idx_t position,
       const duckdb::MultiFileBindData& data) override {
+    if (auto flat = OpenFlat(context, file)) return flat;
     Guard([&] {
       if (storage::LocalStorage().Examine(file.path)) return;
       throw Error(ErrorKind::kNotFound,
@@ -166,6 +168,9 @@ class Reader final : public duckdb::MultiFileReader {
       duckdb::MultiFileGlobalState& state) override {
     const size_t index =
         state.file_list.Cast<FileList>().IndexAt(file.reader->file_list_idx.GetIndex());
+    SettleReader(context, file, data, state, [&](size_t column, duckdb::BaseFileReader& reader) {
+      return Guard([&] { return StoredColumn(column, reader); });
+    });
     ColumnSpecs specs = columns;
     duckdb::vector<duckdb::ColumnIndex> ids = wanted;
     Guard([&] {
@@ -199,13 +204,30 @@ class Reader final : public duckdb::MultiFileReader {
   }
 
  private:
+  // Null for the row numbers.
+  const delta::Field* FieldOf(size_t column) const {
+    const std::vector<delta::Field>& own = scan_->definition->schema.fields;
+    if (column < own.size()) return &own[column];
+    column -= own.size();
+    return column < scan_->extras.size() ? &scan_->extras[column].field : nullptr;
+  }
+
+  bool FindsColumnsById() const {
+    return scan_->definition->Mapping() == delta::ColumnMapping::kId;
+  }
+
+  ColumnSpec* StoredColumn(size_t column, duckdb::BaseFileReader& reader) const {
+    const delta::Field* field = FieldOf(column);
+    if (field == nullptr) return nullptr;
+    return FindStored(*field, column, reader.columns, FindsColumnsById());
+  }
+
   // A column's one value in a file, or else nothing, and `spec` then says where the file has it.
   std::optional<Value> Locate(size_t file, size_t column, ColumnSpec& spec,
                               duckdb::BaseFileReader& reader) const {
     const delta::Definition& table = *scan_->definition;
     const size_t own = table.schema.fields.size();
-    const delta::Field& field =
-        column < own ? table.schema.fields[column] : scan_->extras[column - own].field;
+    const delta::Field& field = *FieldOf(column);
     if (column < own && table.IsPartitionColumn(field.name)) {
       return ToValue(delta::PartitionValue(*(*scan_->files)[file], field), field.type);
     }
@@ -213,14 +235,14 @@ class Reader final : public duckdb::MultiFileReader {
       if (std::optional<Value> constant = scan_->extras[column - own].constant(file))
         return constant;
     }
-    const bool by_id = table.Mapping() == delta::ColumnMapping::kId;
+    const bool by_id = FindsColumnsById();
     const auto has_id = [](const ColumnSpec& stored) { return !stored.identifier.IsNull(); };
     if (by_id && std::ranges::none_of(reader.columns, has_id)) {
       throw Error(ErrorKind::kInvalidData,
                   "The table finds its columns by id, but '{}' has no field ids",
                   reader.GetFileName());
     }
-    ColumnSpec* const stored = FindStored(field, column, reader.columns, by_id);
+    ColumnSpec* const stored = StoredColumn(column, reader);
     if (stored == nullptr || field.type.id == delta::TypeId::kVoid) return Value(spec.type);
     Match(field, spec, stored, by_id);
     return std::nullopt;
@@ -262,6 +284,7 @@ duckdb::TableFunction ScanFunction(ClientContext& context) {
   duckdb::TableFunction function = *entry.functions.functions.at(0);
   function.SetName("delta_scan");
   function.get_multi_file_reader = Reader::Make;
+  function.init_global = Reader::StartScan;
   function.serialize = nullptr;
   function.deserialize = nullptr;
   function.verify_serialization = false;

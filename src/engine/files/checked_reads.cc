@@ -6,8 +6,6 @@
 
 #include "engine/internal/errors.h"
 #include "engine/internal/handoff.h"
-#include "parquet/checksums.h"
-#include "parquet/footer.h"
 #include "storage/watched_file.h"
 
 namespace lakelet::engine {
@@ -18,11 +16,6 @@ using duckdb::idx_t;
 
 constexpr const char* kVerifyChecksums = "verify_checksums";
 
-struct OpenFile {
-  std::unique_ptr<storage::InputFile> bytes;
-  std::optional<parquet::Checksums> checksums;
-};
-
 // The files that a query has opened.
 class OpenFiles final : public duckdb::ClientContextState {
  public:
@@ -31,13 +24,13 @@ class OpenFiles final : public duckdb::ClientContextState {
   }
 
   // Null unless it is still open.
-  std::shared_ptr<const OpenFile> Find(const std::string& path) {
+  std::shared_ptr<const CheckedFile> Find(const std::string& path) {
     const std::scoped_lock lock(mutex_);
     const auto found = files_.find(path);
     return found == files_.end() ? nullptr : found->second.file.lock();
   }
 
-  void Add(const std::shared_ptr<const OpenFile>& file, bool may_grow) {
+  void Add(const std::shared_ptr<const CheckedFile>& file, bool may_grow) {
     const storage::FileVersion now = file->bytes->Version();
     const std::scoped_lock lock(mutex_);
     Known& known = files_.try_emplace(file->bytes->Path(), Known{.version = now}).first->second;
@@ -58,7 +51,7 @@ class OpenFiles final : public duckdb::ClientContextState {
  private:
   struct Known {
     storage::FileVersion version;
-    std::weak_ptr<const OpenFile> file;
+    std::weak_ptr<const CheckedFile> file;
   };
 
   std::mutex mutex_;
@@ -66,7 +59,7 @@ class OpenFiles final : public duckdb::ClientContextState {
 };
 
 struct Handle final : FileHandle {
-  Handle(duckdb::FileSystem& system, std::shared_ptr<const OpenFile> opened,
+  Handle(duckdb::FileSystem& system, std::shared_ptr<const CheckedFile> opened,
          const duckdb::FileOpenFlags& how)
       : FileHandle(system, opened->bytes->Path(), how),
         version(opened->bytes->Version()),
@@ -75,7 +68,7 @@ struct Handle final : FileHandle {
   void Close() override { file.reset(); }
 
   storage::FileVersion version;
-  std::shared_ptr<const OpenFile> file;
+  std::shared_ptr<const CheckedFile> file;
   idx_t position = 0;
   Handoff handoff;  // from the threads that read it, to the last that holds it
 };
@@ -91,9 +84,7 @@ class HandleFunctions final : public duckdb::FileSystem {
         throw Error(ErrorKind::kInvalidData, "'{}' is damaged: it has no {} bytes at byte {}",
                     handle.path, size, offset);
       }
-      ours.file->bytes->ReadAt(offset, out);
-      ours.file->bytes->CheckUnchanged();
-      if (ours.file->checksums) ours.file->checksums->Check(offset, {out.data(), out.size()});
+      ours.file->Read(std::array{CheckedFile::Piece{offset, out}});
     });
     ours.handoff.Give();
   }
@@ -132,16 +123,18 @@ class HandleFunctions final : public duckdb::FileSystem {
   std::string GetName() const override { return "CheckedReads"; }
 };
 
-// DuckDB allocates whatever a footer claims to need, so a few bytes could take all memory.
-void CheckFooter(const storage::InputFile& file) {
+// Throws if it is damaged. DuckDB allocates whatever a footer claims to need, so a few bytes could
+// take all memory.
+std::optional<parquet::Footer> ReadFooter(const storage::InputFile& file, bool verify) {
   thread_local parquet::FooterReader reader;
   try {
-    reader.Read(file);
+    return reader.Read(file);
   } catch (const parquet::ChecksumMismatch&) {
-    return;  // the user has turned those off
+    if (verify) throw;
   } catch (const Error& error) {
     if (error.Kind() != ErrorKind::kUnsupported) throw;  // DuckDB may have a key for it
   }
+  return std::nullopt;
 }
 
 bool VerifiesChecksums(duckdb::ClientContext& context) {
@@ -150,7 +143,36 @@ bool VerifiesChecksums(duckdb::ClientContext& context) {
   return setting.IsNull() || setting.GetValue<bool>();
 }
 
+std::shared_ptr<const CheckedFile> Open(duckdb::ClientContext& context, const std::string& path,
+                                        bool is_parquet) {
+  OpenFiles& files = OpenFiles::Of(context);
+  if (auto known = is_parquet ? files.Find(path) : nullptr) return known;
+  // The files of /proc claim to be empty.
+  std::error_code not_regular;
+  if (std::filesystem::file_size(path, not_regular) == 0 || not_regular) return nullptr;
+  const auto file = std::make_shared<CheckedFile>(CheckedFile{storage::OpenWatched(path)});
+  if (is_parquet) {
+    const bool verify = VerifiesChecksums(context);
+    file->footer = ReadFooter(*file->bytes, verify);
+    if (verify && file->footer) file->checksums.emplace(*file->bytes, &*file->footer);
+  }
+  files.Add(file, /*may_grow=*/!is_parquet);
+  return file;
+}
+
 }  // namespace
+
+void CheckedFile::Read(std::span<const Piece> pieces) const {
+  for (const auto& [offset, out] : pieces) bytes->ReadAt(offset, out);
+  bytes->CheckUnchanged();
+  if (!checksums) return;
+  for (const auto& [offset, out] : pieces) checksums->Check(offset, {out.data(), out.size()});
+}
+
+std::shared_ptr<const CheckedFile> OpenCheckedParquet(duckdb::ClientContext& context,
+                                                      const std::string& path) {
+  return Open(context, path, /*is_parquet=*/true);
+}
 
 void RegisterChecksumSetting(duckdb::DatabaseInstance& database) {
   database.config.AddExtensionOption(kVerifyChecksums,
@@ -163,19 +185,8 @@ duckdb::unique_ptr<FileHandle> OpenChecked(duckdb::ClientContext& context, const
   static auto* const functions = new HandleFunctions;  // outlives every handle
   // Only the Parquet reader sizes its own requests.
   const bool is_parquet = flags.GetRequestSizing() == duckdb::RequestSizing::BY_READER;
-  OpenFiles& files = OpenFiles::Of(context);
-  std::shared_ptr<const OpenFile> file = is_parquet ? files.Find(path) : nullptr;
-  if (!file) {
-    // The files of /proc claim to be empty.
-    std::error_code not_regular;
-    if (std::filesystem::file_size(path, not_regular) == 0 || not_regular) return nullptr;
-    const auto opened = std::make_shared<OpenFile>(OpenFile{storage::OpenWatched(path)});
-    if (is_parquet && VerifiesChecksums(context)) opened->checksums.emplace(*opened->bytes);
-    if (is_parquet && !(opened->checksums && opened->checksums->HasReadFooter())) {
-      CheckFooter(*opened->bytes);
-    }
-    files.Add(file = opened, /*may_grow=*/!is_parquet);
-  }
+  std::shared_ptr<const CheckedFile> file = Open(context, path, is_parquet);
+  if (!file) return nullptr;
   return duckdb::make_uniq<Handle>(*functions, std::move(file), flags);
 }
 

@@ -4,6 +4,7 @@
 #include <duckdb/planner/planner_extension.hpp>
 
 #include "engine/csv/copy_quoting.h"
+#include "engine/parquet/copy_to.h"
 
 namespace lakelet::engine {
 namespace {
@@ -22,6 +23,7 @@ void AdjustCopies(duckdb::Binder& binder, duckdb::LogicalOperator& plan) {
   auto& copy = plan.Cast<duckdb::LogicalCopyToFile>();
   copy.use_tmp_file = false;
   QuoteToReadBack(binder, copy);
+  UseOwnEncoder(copy);
 }
 
 void AfterBinding(duckdb::PlannerExtensionInput& input, duckdb::BoundStatement& statement) {

@@ -2,11 +2,12 @@
 
 #include <atomic>
 #include <duckdb/catalog/catalog_entry/table_function_catalog_entry.hpp>
-#include <duckdb/common/multi_file/multi_file_states.hpp>
+#include <duckdb/common/multi_file/table_function_multi_file.hpp>
 #include <duckdb/parser/parsed_data/create_table_function_info.hpp>
 
 #include "base/parallel.h"
 #include "engine/internal/errors.h"
+#include "engine/parquet/flat_reader.h"
 #include "engine/parquet/widening.h"
 #include "parquet/footer.h"
 #include "parquet/meaning.h"
@@ -69,7 +70,16 @@ bool SchemasMayDiffer(const duckdb::vector<duckdb::OpenFileInfo>& files, size_t 
                                                   &Worker::first_schema) != workers.end();
 }
 
-class DriftAwareReader : public duckdb::MultiFileReader {
+// Whether a file has each column that the scan takes from its files, in the same place.
+bool HasColumnsOf(const duckdb::MultiFileBindData& scan, const duckdb::BaseFileReader& file) {
+  for (size_t i = 0; i < scan.names.size(); ++i) {
+    if (scan.IsGeneratedColumn(i)) continue;
+    if (i >= file.columns.size() || file.columns[i].name != scan.names[i]) return false;
+  }
+  return true;
+}
+
+class DriftAwareReader : public FlatFirstReader {
  public:
   static duckdb::unique_ptr<duckdb::MultiFileReader> Make(
       const duckdb::BoundTableFunction& /*function*/) {
@@ -93,6 +103,32 @@ class DriftAwareReader : public duckdb::MultiFileReader {
       options.union_by_name = has_drift_ = SchemasMayDiffer(files.GetAllFiles(), threads_);
     }
     return false;
+  }
+
+  using MultiFileReader::CreateReader;
+  duckdb::shared_ptr<duckdb::BaseFileReader> CreateReader(
+      duckdb::ClientContext& context, duckdb::GlobalTableFunctionState& state,
+      const duckdb::OpenFileInfo& file, duckdb::idx_t position,
+      const duckdb::MultiFileBindData& scan) override {
+    // Any option but the one that Bind adds may change what the bytes mean.
+    const auto& options = scan.bind_data->Cast<duckdb::TableFunctionMultiFileData>().options;
+    if (options.named_parameters.size() == 1 && scan.reader_bind.schema.empty() &&
+        !scan.file_options.union_by_name) {
+      if (auto flat = OpenFlat(context, file); flat && HasColumnsOf(scan, *flat)) return flat;
+    }
+    return MultiFileReader::CreateReader(context, state, file, position, scan);
+  }
+
+  duckdb::ReaderInitializeType InitializeReader(
+      duckdb::MultiFileReaderData& file, const duckdb::MultiFileBindData& scan,
+      const duckdb::vector<duckdb::MultiFileColumnDefinition>& columns,
+      const duckdb::vector<duckdb::ColumnIndex>& wanted,
+      duckdb::optional_ptr<duckdb::TableFilterSet> filters, duckdb::ClientContext& context,
+      duckdb::MultiFileGlobalState& state) override {
+    SettleReader(context, file, scan, state, [&](size_t column, duckdb::BaseFileReader& reader) {
+      return scan.IsGeneratedColumn(column) ? nullptr : &reader.columns.at(column);
+    });
+    return MultiFileReader::InitializeReader(file, scan, columns, wanted, filters, context, state);
   }
 
   bool HasDrift() const { return has_drift_; }
@@ -155,6 +191,7 @@ void MakeParquetScansSafe(duckdb::DatabaseInstance& database) {
       duckdb::TableFunction function = *original;
       duckdb_bind = std::exchange(function.bind, kGuarded<Bind>);
       function.get_multi_file_reader = DriftAwareReader::Make;
+      function.init_global = FlatFirstReader::StartScan;
       safe.AddFunction(std::move(function));
     }
     duckdb::CreateTableFunctionInfo info(std::move(safe));

@@ -191,10 +191,14 @@ void ColumnEncoder::AddLevels(size_t entries, std::span<const uint8_t> repetitio
 }
 
 bool ColumnEncoder::DictionaryPays() const {
-  const bool mostly_new =
-      codes_.size() >= kValuesToJudgeBy && dictionary_.Size() > codes_.size() / 10 * 9;
-  return column_.physical != Physical::kBoolean && !mostly_new &&
-         dictionary_.Size() <= kDictionaryValues && dictionary_.Plain().size() <= kDictionaryBytes;
+  const auto mostly_new = [&](size_t of_values, size_t percent) {
+    return codes_.size() >= of_values && dictionary_.Size() * 100 > codes_.size() * percent;
+  };
+  if (mostly_new(kValuesToJudgeBy, 90) || (was_plain_ && mostly_new(kValuesToJudgeBy / 8, 99))) {
+    return false;
+  }
+  return column_.physical != Physical::kBoolean && dictionary_.Size() <= kDictionaryValues &&
+         dictionary_.Plain().size() <= kDictionaryBytes;
 }
 
 // The values so far stay coded, unless they are as small stored plain or the dictionary is huge.
@@ -256,6 +260,7 @@ EncodedChunk ColumnEncoder::Finish(std::string& out) {
   if (definitions_.empty()) histogram.back() = chunk.entries;
   Pages(*this, chunk, out).Write();
 
+  was_plain_ = codes_.empty();
   entries_ = 0;
   repetitions_.clear();
   definitions_.clear();

@@ -7,15 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "parquet/write/codec.h"
+#include "parquet/codec.h"
+#include "parquet/page_header.h"
 #include "parquet/write/dictionary.h"
 #include "parquet/write/plain.h"
 
 namespace lakelet::parquet {
-
-// The numbers are the format's.
-enum Encoding : uint8_t { kPlainEncoding = 0, kRleEncoding = 3, kDictionaryEncoding = 8 };
-enum PageType : uint8_t { kDataPage = 0, kDictionaryPage = 2 };
 
 // What the footer says of the pages of one column in one row group. Sizes include page headers.
 struct EncodedChunk {
@@ -75,6 +72,7 @@ class ColumnEncoder {
   std::vector<uint32_t> codes_;          // of the first values
   std::optional<size_t> coded_entries_;  // how many entries those cover, once no more will come
   std::string plain_;                    // the values after them
+  bool was_plain_ = false;               // the last chunk, and so this one is judged sooner
 };
 
 }  // namespace lakelet::parquet

@@ -1,4 +1,4 @@
-#include "engine/delta/row_group_encoder.h"
+#include "engine/parquet/row_group_encoder.h"
 
 #include <bit>
 #include <duckdb/common/types/variant/parquet_variant_iterator.hpp>
@@ -123,6 +123,28 @@ struct RowGroupEncoder::Entries {
   }
 };
 
+void RowGroupEncoder::ShortTexts::Encode(const duckdb::string_t* texts,
+                                         std::span<const uint32_t> places,
+                                         parquet::Dictionary& dictionary, uint32_t* codes) {
+  constexpr int kHashBits = 13;
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+  guesses_.resize(size_t{1} << kHashBits);
+  for (const uint32_t place : places) {
+    const duckdb::string_t& text = texts[place];
+    const auto [first, second] = std::bit_cast<std::array<uint64_t, 2>>(text);
+    uint16_t& guess = guesses_[(((first * kOdd) + second) * kOdd) >> (64 - kHashBits)];
+    if (guess < by_code_.size() && by_code_[guess] == std::pair(first, second)) {
+      *codes++ = guess;
+      continue;
+    }
+    const uint32_t code = *codes++ = dictionary.Encode(ViewOf(text));
+    if (!text.IsInlined() || code >= guesses_.size()) continue;
+    if (code >= by_code_.size()) by_code_.resize(code + 1, {UINT64_MAX, UINT64_MAX});
+    by_code_[code] = {first, second};
+    guess = static_cast<uint16_t>(code);
+  }
+}
+
 RowGroupEncoder::RowGroupEncoder(const parquet::Layout& layout, parquet::Codec codec)
     : layout_(layout) {
   for (const parquet::Column& column : layout.Columns()) leaves_.push_back({{column, codec}});
@@ -135,6 +157,14 @@ void RowGroupEncoder::Append(DataChunk& rows) {
   for (size_t i = 0; i < layout_.Fields().size(); ++i)
     Add(layout_.Fields()[i], rows.data[i], entries);
   rows_ += static_cast<int64_t>(rows.size());
+}
+
+void RowGroupEncoder::Append(const duckdb::ColumnDataCollection& rows) {
+  duckdb::ColumnDataScanState state;
+  rows.InitializeScan(state, duckdb::ColumnDataScanProperties::ALLOW_ZERO_COPY);
+  DataChunk chunk;
+  rows.InitializeScanChunk(state, chunk);
+  while (rows.Scan(state, chunk)) Append(chunk);
 }
 
 void RowGroupEncoder::Add(const parquet::Field& field, const Vector& vector, Entries entries) {
@@ -183,8 +213,15 @@ void RowGroupEncoder::AddLeaf(const parquet::Field& field, const Vector& vector,
 
   Leaf& leaf = leaves_[field.column];
   leaf.encoder.AddLevels(entries.Count(), entries.repetitions, entries.definitions);
-  if (!AddByDictionary(leaf, vector, entries.places))
+  if (AddByDictionary(leaf, vector, entries.places)) return;
+  parquet::Dictionary* const dictionary = leaf.encoder.OpenDictionary();
+  if (dictionary != nullptr && format.physical_type == PhysicalType::VARCHAR) {
+    leaf.short_texts.Encode(UnifiedVectorFormat::GetDataUnsafe<duckdb::string_t>(format),
+                            entries.places, *dictionary,
+                            leaf.encoder.AddCodes(entries.places.size()));
+  } else {
     AddValues(format, entries.places, leaf.encoder);
+  }
 }
 
 // Scans give repeated text as a dictionary that lasts, so each entry need be looked up only once.
@@ -229,8 +266,24 @@ EncodedRowGroup RowGroupEncoder::Finish() {
   for (Leaf& leaf : leaves_) {
     group.chunks.push_back(leaf.encoder.Finish(group.pages));
     leaf.dictionary_id.clear();
+    leaf.short_texts.Clear();
   }
   last_size_ = group.pages.size();
+  return group;
+}
+
+EncodedRowGroup EncoderPool::Encode(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows) {
+  std::unique_lock lock(mutex_);
+  if (idle_.empty()) idle_.push_back(std::make_unique<RowGroupEncoder>(layout_, codec_));
+  std::unique_ptr<RowGroupEncoder> encoder = std::move(idle_.back());
+  idle_.pop_back();
+  lock.unlock();
+
+  encoder->Append(*rows);
+  rows.reset();
+  EncodedRowGroup group = encoder->Finish();
+  lock.lock();
+  idle_.push_back(std::move(encoder));
   return group;
 }
 

@@ -1,15 +1,18 @@
-#include "parquet/write/codec.h"
+#include "parquet/codec.h"
 
 #include <isa-l/igzip_lib.h>
 #include <lz4.h>
 #include <snappy-c.h>
 #include <zstd.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "base/error.h"
+#include "parquet/snappy.h"
 
 namespace lakelet::parquet {
 namespace {
@@ -51,6 +54,15 @@ size_t Lz4(std::string_view bytes, std::span<char> out) {
 
 }  // namespace
 
+std::optional<Codec> CodecNamed(std::string_view name) {
+  if (name == "snappy") return Codec::kSnappy;
+  if (name == "uncompressed" || name == "none") return Codec::kUncompressed;
+  if (name == "gzip") return Codec::kGzip;
+  if (name == "zstd") return Codec::kZstd;
+  if (name == "lz4_raw") return Codec::kLz4Raw;
+  return std::nullopt;
+}
+
 std::string_view Compress(Codec codec, std::string_view bytes, std::string& scratch) {
   if (codec == Codec::kUncompressed) return bytes;
   // Of the four, Snappy can grow its input most.
@@ -63,6 +75,24 @@ std::string_view Compress(Codec codec, std::string_view bytes, std::string& scra
                                               : Lz4(bytes, out);
   if (size == 0) throw Error(ErrorKind::kIo, "Cannot compress a page of {} bytes", bytes.size());
   return {scratch.data(), size};
+}
+
+bool CanDecompress(int32_t codec) {
+  return std::ranges::any_of(
+      std::array{Codec::kUncompressed, Codec::kSnappy, Codec::kZstd, Codec::kLz4Raw},
+      [&](Codec known) { return static_cast<int32_t>(known) == codec; });
+}
+
+bool Decompress(Codec codec, std::string_view stored, std::span<char> out) {
+  if (codec == Codec::kSnappy) return DecompressSnappy(stored, out);
+  if (codec == Codec::kZstd) {
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(
+        ZSTD_createDCtx(), ZSTD_freeDCtx);
+    return ZSTD_decompressDCtx(context.get(), out.data(), out.size(), stored.data(),
+                               stored.size()) == out.size();
+  }
+  return LZ4_decompress_safe(stored.data(), out.data(), static_cast<int>(stored.size()),
+                             static_cast<int>(out.size())) == std::ssize(out);
 }
 
 }  // namespace lakelet::parquet

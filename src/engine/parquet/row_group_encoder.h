@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -15,8 +17,9 @@ class RowGroupEncoder {
  public:
   RowGroupEncoder(const parquet::Layout& layout, parquet::Codec codec);
 
-  // `rows` has a vector for each field, of the type that the field's Delta type reads as.
+  // `rows` has a vector for each field, of a type whose StoredType is the field's.
   void Append(DataChunk& rows);
+  void Append(const duckdb::ColumnDataCollection& rows);
 
   int64_t Count() const { return rows_; }
   bool IsFull() const;
@@ -26,11 +29,25 @@ class RowGroupEncoder {
 
  private:
   struct Entries;
+
+  // Finds the codes of texts that DuckDB holds in two words, without a look at their lengths.
+  class ShortTexts {
+   public:
+    void Encode(const duckdb::string_t* texts, std::span<const uint32_t> places,
+                parquet::Dictionary& dictionary, uint32_t* codes);
+    void Clear() { by_code_.clear(); }
+
+   private:
+    std::vector<uint16_t> guesses_;  // of the code, by hash
+    std::vector<std::pair<uint64_t, uint64_t>> by_code_;
+  };
+
   struct Leaf {
     parquet::ColumnEncoder encoder;
     // Our code, plus one, for each entry of the DuckDB dictionary with this id. Zero if not known.
     std::string dictionary_id;
     std::vector<uint32_t> codes;
+    ShortTexts short_texts;
   };
 
   void Add(const parquet::Field& field, const duckdb::Vector& vector, Entries entries);
@@ -43,6 +60,22 @@ class RowGroupEncoder {
   std::vector<Leaf> leaves_;
   int64_t rows_ = 0;
   size_t last_size_ = 0;
+};
+
+// Encodes whole row groups, with encoders that have their memory from the last. Callable from any
+// thread.
+class EncoderPool {
+ public:
+  EncoderPool(const parquet::Layout& layout, parquet::Codec codec)
+      : layout_(layout), codec_(codec) {}
+
+  EncodedRowGroup Encode(duckdb::unique_ptr<duckdb::ColumnDataCollection> rows);
+
+ private:
+  const parquet::Layout& layout_;
+  const parquet::Codec codec_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<RowGroupEncoder>> idle_;
 };
 
 }  // namespace lakelet::engine
