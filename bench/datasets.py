@@ -52,6 +52,31 @@ def sales(data: Data, rows: int, extension: str) -> Path:
     return from_query(data, f"sales-{count}.{extension}", sql)
 
 
+def orders(data: Data, rows: int, extension: str) -> Path:
+    """A shop's orders: ids, times, money, flags, a few words, unique text and gaps."""
+    countries = (
+        "['Brazil', 'Côte d''Ivoire', 'France', 'Germany', 'India', 'Japan', 'Korea, South']"
+    )
+    words = "['please', 'leave', 'at', 'the', 'door,', 'gift', 'wrap', 'call', 'before', 'noon']"
+    note = " || ' ' || ".join(f"{words}[1 + (hash(i, {20 + n}) % 10)::INT]" for n in range(6))
+    columns = [
+        "i AS id",
+        "TIMESTAMP '2024-01-01' + to_seconds(i * 7 + (hash(i, 1) % 7)::INT) AS placed",
+        "(hash(i, 2) % 1000)::INT AS store",
+        f"{countries}[1 + (hash(i, 3) % 7)::INT] AS country",
+        "'user' || hash(i, 4) % 2000000 || '@example.com' AS email",
+        "1 + (hash(i, 5) % 20)::INT AS quantity",
+        "(hash(i, 6) % 100000) / 100 AS price",
+        "if(hash(i, 7) % 4 = 0, (hash(i, 8) % 50) / 100, NULL) AS discount",
+        "hash(i, 9) % 10 > 0 AS paid",
+        "DATE '2024-01-03' + (i * 7 // 86400 + hash(i, 10) % 9)::INT AS shipped",
+        f"if(hash(i, 11) % 3 = 0, {note}, NULL) AS note",
+    ]
+    count = max(data.rows(rows), 100)
+    sql = f"SELECT {', '.join(columns)} FROM range({count}) AS numbers(i)"
+    return from_query(data, f"shop-orders-{count}.{extension}", sql)
+
+
 def lineitem(data: Data, extension: str) -> Path:
     """TPC-H's largest table at scale 1, as `csv` or `parquet`."""
     generator = Path(sys.executable).parent / "tpchgen-cli"

@@ -38,7 +38,7 @@ def writing(
     data: Data,
     ours: Callable[[Path], Measurement],
     delta_rs: Callable[[Path], Contender],
-    spark: list[str],
+    spark: list[str] | None,
     check: str,
     start_from: Path | None = None,
     vectors: bool = False,
@@ -55,13 +55,13 @@ def writing(
         return replace(work(table), answer=lakelet_sql(on(table, check))().answer)
 
     def in_spark(table: Path) -> Measurement:
-        return peer(delta_peers.spark_sql, [on(table, each) for each in spark], False)()
+        return peer(delta_peers.spark_sql, [on(table, each) for each in spark or []], False)()
 
     contenders: Contenders = {
         LAKELET: partial(run, ours),
         "delta-rs": partial(run, lambda table: delta_rs(table)(), False),
     }
-    return with_spark(data, contenders, partial(run, in_spark))
+    return with_spark(data, contenders, partial(run, in_spark)) if spark else contenders
 
 
 def statements(*sql: str) -> Callable[[Path], Measurement]:
