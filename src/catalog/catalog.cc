@@ -247,8 +247,9 @@ Entry Catalog::Require(const Name& name, Space space) {
   constexpr std::array kClasses = {"CATALOG", "SCHEMA", "TABLE_OR_VIEW", "UC_VOLUME", "ROUTINE"};
   constexpr std::array kNouns = {"catalog", "schema", "table or view", "volume", "function"};
   const size_t sort = name.size() - 1 + static_cast<size_t>(space);
-  throw Error(ErrorKind::kNotFound, "[{}_NOT_FOUND] There is no {} named {}", kClasses.at(sort),
-              kNouns.at(sort), NameText(name));
+  throw Error(ErrorKind::kNotFound, "[{}_NOT_FOUND] There is no {} named {}{}", kClasses.at(sort),
+              kNouns.at(sort), NameText(name),
+              sort < 2 ? fmt::format(". CREATE {} makes one", kClasses.at(sort)) : "");
 }
 
 void Catalog::RequireFree(const Name& name, Space space) {

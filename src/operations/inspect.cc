@@ -120,6 +120,12 @@ std::vector<Inspection> Inspect(std::span<const std::string> patterns,
   std::vector<Inspection> files(found.size());
   std::vector<std::string> errors = ForEachFile(found, host, [&](size_t index, FileWorker& worker) {
     const std::string& path = found[index].path;
+    if (IsJson(path)) {
+      throw Error(ErrorKind::kUnsupported,
+                  "'{0}' is JSON, and only Parquet, CSV and Excel files are inspected. In lakelet "
+                  "sql, DESCRIBE '{0}' gives its columns",
+                  path);
+    }
     files[index] =
         IsCsv(path) ? InspectCsv(path, worker) : InspectParquet(worker.ReadFooter(path), options);
   });

@@ -35,6 +35,12 @@ void CheckContract(const std::vector<std::string>& paths, const LoadRequest& req
 }  // namespace
 
 LoadSummary Load(engine::Session& session, const LoadRequest& request, const FileHost& host) {
+  if (TableParts(request.table).front() != "delta" && request.table.ends_with(".parquet")) {
+    throw Error(ErrorKind::kUsage,
+                "A load goes into a Delta table, and '{0}' is named like a file. To write one, run "
+                "lakelet sql with COPY (FROM 'source') TO '{0}'",
+                request.table);
+  }
   // The files are found once, so that none can arrive between the check and the load.
   std::vector<std::string> paths;
   std::vector<std::string> quoted;

@@ -52,8 +52,13 @@ class Search {
       Add(pattern, IsFolder(pattern));
     }
     if (found_.empty()) {
-      const char* fault = is_glob ? "No file matches" : "There are no data files in the folder";
-      found_.push_back({.path = pattern, .error = fmt::format("{} '{}'", fault, pattern)});
+      const std::string error =
+          is_glob ? fmt::format("No file matches '{}'", pattern)
+                  : fmt::format(
+                        "There are no data files in the folder '{}'. A glob takes files of "
+                        "other kinds, as in '{}'",
+                        pattern, Join(pattern, "*.jsonl"));
+      found_.push_back({.path = pattern, .error = error});
     }
     std::ranges::sort(found_, {}, &FoundFile::path);
     return std::move(found_);
@@ -88,9 +93,20 @@ class Search {
     return visited_.insert(fmt::format("{} {} {}", status.st_dev, status.st_ino, purpose)).second;
   }
 
+  bool IsDeltaTable(const std::string& folder) {
+    return std::ranges::any_of(List(Join(folder, "_delta_log")),
+                               [](const Entry& entry) { return entry.name.starts_with('0'); });
+  }
+
   void Add(std::string path, bool is_folder) {
     if (!is_folder) {
       found_.push_back({.path = std::move(path)});
+    } else if (IsDeltaTable(path)) {
+      found_.push_back(
+          {.path = path,
+           .error = fmt::format("'{0}' is a Delta table, whose folder also holds files that are no "
+                                "longer in it. Query it with FROM '{0}', or run lakelet doctor",
+                                path)});
     } else if (IsFirstVisit(path, "")) {
       for (const Entry& entry : List(path)) {
         if (entry.name.starts_with('.') || entry.name.starts_with('_')) continue;

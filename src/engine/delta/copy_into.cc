@@ -100,9 +100,10 @@ class Loader {
 
     int64_t rows = 0;
     if (!fresh.empty()) {
+      has_many_ = fresh.size() > 1;
       std::vector<Columns> schemas;
       for (const std::string& path : fresh) {
-        InFile(path, [&] { schemas.push_back(queries_.Describe(Select({}, Reader(path, {})))); });
+        InFile(path, [&] { schemas.push_back(ColumnsOfFile(path)); });
       }
       Define(writer, fresh, schemas);
       std::vector<RowMapping> mappings;
@@ -156,6 +157,14 @@ class Loader {
                                                                                    : "parquet";
   }
 
+  // The types of a CSV file may be a guess. All its rows are then read, and if the guess does not
+  // hold the statement is run again.
+  Columns ColumnsOfFile(const std::string& path) const {
+    Query query = Select({}, Reader(path, {}));
+    return FormatOf(path) == "csv" ? queries_.Bind(std::move(query))
+                                   : queries_.Describe(std::move(query));
+  }
+
   // The columns of a file that the table keeps as text, which a CSV file must not read as numbers.
   static duckdb::child_list_t<Value> TextColumns(const delta::Definition& table,
                                                  const Columns& file) {
@@ -203,6 +212,12 @@ class Loader {
       arguments.push_back(
           Named(known == kReaderOptions.end() ? name.c_str() : known->second, Constant(value)));
     }
+    // Or else each file in turn would have the statement run again.
+    const auto is_sample_size = [](const auto& option) {
+      return delta::SameName(option.first, "sample_size");
+    };
+    if (format == "csv" && has_many_ && std::ranges::none_of(copy_.format_options, is_sample_size))
+      arguments.push_back(Named("sample_size", Constant(-1)));
     if (format == "csv" && !text_columns.empty())
       arguments.push_back(Named("types", Constant(Value::STRUCT(std::move(text_columns)))));
     return TableCall(("read_" + format).c_str(), std::move(arguments));
@@ -238,7 +253,15 @@ class Loader {
 
   RowMapping Match(const delta::Definition& table, const Columns& file, bool typed) const {
     std::vector<std::string> names;
-    for (const NamedType& column : file) names.push_back(column.name);
+    const ColumnPositions positions(table);
+    for (const NamedType& column : file) {
+      names.push_back(column.name);
+      if (positions.Find(column.name)) continue;
+      throw Error(ErrorKind::kQuery,
+                  "[UNRESOLVED_COLUMN] The table has no column '{}'. With mergeSchema, or "
+                  "--merge-schema, it would be added",
+                  column.name);
+    }
     RowMapping mapping{.sources = MatchColumns(table, names), .exact = true};
     for (size_t i = 0; i < mapping.sources.size(); ++i) {
       const delta::Field& column = table.schema.fields[i];
@@ -259,6 +282,7 @@ class Loader {
   std::string format_;
   bool force_ = false;
   bool evolve_ = false;
+  bool has_many_ = false;                 // files to load
   std::optional<int64_t> checked_files_;  // their stamp, from `lakelet load` with a contract
   std::vector<std::string> paths_;
 };

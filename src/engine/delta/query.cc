@@ -131,6 +131,18 @@ Columns Queries::Describe(Query query) const {
   return columns;
 }
 
+Columns Queries::Bind(Query query) const {
+  Columns columns;
+  Translated([&] {
+    InTransaction(context_, [&] {
+      const duckdb::BoundStatement bound = duckdb::Binder::CreateBinder(context_)->Bind(*query);
+      for (size_t i = 0; i < bound.types.size(); ++i)
+        columns.push_back({TextOf(bound.names[i]), bound.types[i]});
+    });
+  });
+  return columns;
+}
+
 void InTransaction(ClientContext& context, const std::function<void()>& work) {
   if (context.transaction.HasActiveTransaction()) {
     work();

@@ -64,6 +64,9 @@ class Queries {
 
   Columns Describe(Query query) const;
 
+  // The same for a query without parameters, but with CSV types as they were guessed.
+  Columns Bind(Query query) const;
+
   // Runs one of DuckDB's own statements to its end.
   duckdb::unique_ptr<duckdb::QueryResult> Run(
       duckdb::unique_ptr<duckdb::SQLStatement> statement) const;
