@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/uuid.h"
@@ -61,8 +62,9 @@ void CheckOrderable(const Snapshot& snapshot, const ColumnPath& column) {
   const Field* field = FindField(table.schema, column);
   if (field == nullptr) {
     throw Error(ErrorKind::kQuery,
-                "[DELTA_ZORDERING_COLUMN_DOES_NOT_EXIST] The table has no column '{}' to order by",
-                name);
+                "[DELTA_ZORDERING_COLUMN_DOES_NOT_EXIST] The table has no column '{}' to order by. "
+                "It has: {}",
+                name, fmt::join(std::views::transform(table.schema.fields, &Field::name), ", "));
   }
   if (table.IsPartitionColumn(column.front())) {
     throw Error(ErrorKind::kQuery,
@@ -173,18 +175,9 @@ void OptimizePlan::Tag(std::vector<DataFile>& files) const {
 }
 
 std::vector<Files> SplitByPartition(const Snapshot& snapshot) {
-  const Definition& table = *snapshot.definition;
-  const std::vector<size_t> columns = table.PartitionFields();
-  // Writers spell one value in several ways.
-  std::map<std::vector<std::optional<std::string>>, Files> by_values;
+  std::map<PartitionKey, Files> by_values;
   for (const FilePtr& file : snapshot.files) {
-    std::vector<std::optional<std::string>> values;
-    for (const size_t column : columns) {
-      const Field& field = table.schema.fields[column];
-      const std::optional<Scalar> value = PartitionValue(*file, field);
-      values.push_back(value ? std::optional(ScalarText(*value, field.type)) : std::nullopt);
-    }
-    by_values[values].push_back(file);
+    by_values[PartitionKeyOf(*snapshot.definition, *file)].push_back(file);
   }
   std::vector<Files> partitions;
   for (auto& [values, files] : by_values) {

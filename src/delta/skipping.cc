@@ -81,6 +81,16 @@ std::optional<Scalar> PartitionValue(const DataFile& file, const Field& column) 
   return std::nullopt;
 }
 
+PartitionKey PartitionKeyOf(const Definition& table, const DataFile& file) {
+  PartitionKey key;
+  for (const size_t column : table.PartitionFields()) {
+    const Field& field = table.schema.fields[column];
+    const std::optional<Scalar> value = PartitionValue(file, field);
+    key.push_back(value ? std::optional(ScalarText(*value, field.type)) : std::nullopt);
+  }
+  return key;
+}
+
 FileFilter::FileFilter(const Definition& table, const Predicate& predicate)
     : root_(Bind(table, predicate)) {}
 

@@ -33,6 +33,10 @@ struct Predicate {
 // A file's value for a partition column, or nothing for null. Throws if it is not of the type.
 std::optional<Scalar> PartitionValue(const DataFile& file, const Field& column);
 
+// All of a file's partition values, each in one of the spellings that writers have for it.
+using PartitionKey = std::vector<std::optional<std::string>>;
+PartitionKey PartitionKeyOf(const Definition& table, const DataFile& file);
+
 // Tests files against a predicate by their partition values and statistics.
 class FileFilter {
  public:

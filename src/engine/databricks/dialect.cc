@@ -14,6 +14,7 @@
 #include "engine/databricks/values.h"
 #include "engine/delta/catalog_adapter.h"
 #include "engine/delta/lakehouse.h"
+#include "engine/delta/settings.h"
 #include "engine/dialect/commands.h"
 #include "engine/internal/session_state.h"
 #include "spark/cast.h"
@@ -188,12 +189,13 @@ SqlStatement Insert(DatabricksStatement& statement, std::optional<Node> with) {
     spark::Nodes tests;
     for (const Node& partition : partitions) {
       items.push_back(partition);
+      insert.partition.emplace_back(partition.text, nullptr);
       if (!insert.by_name) insert.columns.push_back(partition.text);
       tests.push_back(
           spark::CallOf("<=>", spark::NodesOf(Node(Kind::kName, partition.text), partition)));
     }
     query = spark::SelectFrom(std::move(items), spark::SubqueryOf(std::move(query)));
-    if (std::exchange(insert.overwrite, false))
+    if (!OverwritesDynamically(context) && std::exchange(insert.overwrite, false))
       insert.replace_where = translator.Expression(spark::CallOf("and", std::move(tests)));
   }
   if (!Resolve(context, insert.name)) return InsertIntoTemporary(statement, table, insert, query);

@@ -20,7 +20,6 @@ constexpr auto kFixed = std::to_array<std::pair<std::string_view, std::string_vi
     {"ansi_mode spark.sql.ansi.enabled", "true"},
     {"spark.sql.casesensitive spark.databricks.delta.schema.automerge.enabled", "false"},
     {"legacy_time_parser_policy spark.sql.legacy.timeparserpolicy", "CORRECTED"},
-    {"spark.sql.sources.partitionoverwritemode", "STATIC"},
 });
 
 // Settings below these change speed alone. Any other of Spark SQL's could change answers.

@@ -11,8 +11,8 @@
 #include <duckdb/transaction/transaction_manager.hpp>
 
 #include "engine/delta/catalog_entries.h"
-#include "engine/delta/database_manager.h"
 #include "engine/delta/lakehouse.h"
+#include "engine/internal/database_manager.h"
 #include "engine/internal/errors.h"
 
 namespace lakelet::engine {

@@ -78,11 +78,17 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
   void Scan(ClientContext& context, CatalogType wanted,
             const std::function<void(CatalogEntry&)>& visit) override {
     if (wanted != CatalogType::TABLE_ENTRY && wanted != CatalogType::VIEW_ENTRY) return;
-    for (const catalog::Entry& entry : List(context)) {
-      if (!entry.IsTable()) {
-        visit(NewView(context, entry));
+    const std::vector<catalog::Entry> entries = List(context);
+    // One table that cannot be read must not hide the others. It is listed without columns.
+    std::vector<delta::SnapshotPtr> tables;
+    if (wanted == CatalogType::TABLE_ENTRY) {
+      tables = Lakehouse::Of(context).Survey(entries, context.db->NumberOfThreads());
+    }
+    for (size_t i = 0; i < entries.size(); ++i) {
+      if (!entries[i].IsTable()) {
+        visit(NewView(context, entries[i]));
       } else if (wanted == CatalogType::TABLE_ENTRY) {
-        visit(NewTable(context, entry.name.back(), OpenIfSound(context, entry.location)));
+        visit(NewTable(context, entries[i].name.back(), std::move(tables[i])));
       }
     }
   }
@@ -152,15 +158,6 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
                   table->Root());
     }
     return snapshot;
-  }
-
-  // One table that cannot be read must not hide the others. It is listed without columns.
-  static delta::SnapshotPtr OpenIfSound(ClientContext& context, const std::string& location) {
-    try {
-      return Open(context, location, nullptr);
-    } catch (const Error&) {
-      return nullptr;
-    }
   }
 
   CatalogEntry& NewTable(ClientContext& context, const std::string& table,

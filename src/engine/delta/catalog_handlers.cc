@@ -1,8 +1,10 @@
 // Statements that change only the catalog, or the session's place in it.
 
+#include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/catalog/catalog_search_path.hpp>
 #include <duckdb/main/client_data.hpp>
 #include <duckdb/parser/statement/select_statement.hpp>
+#include <set>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -114,6 +116,36 @@ Outcome Run(const Queries& queries, const command::DropNamespace& drop) {
   if (drop.is_catalog && Identifier(name[0]) == FullSchemaName(queries.Context(), {})[0])
     UseDefaultSchema(queries.Context());
   return {};
+}
+
+Outcome ShowTables(ClientContext& context) {
+  std::set<std::pair<std::string, std::string>> schemas;
+  for (const duckdb::CatalogSearchEntry& entry : context.client_data->catalog_search_path->Get()) {
+    schemas.emplace(
+        entry.GetCatalog().empty() ? FullSchemaName(context, {})[0] : TextOf(entry.GetCatalog()),
+        TextOf(entry.GetSchema()));
+  }
+  std::multiset<std::string> names;
+  for (const auto& [database, schema] : schemas) {
+    if (database == SYSTEM_CATALOG) continue;
+    if (IsOurCatalog(context, database)) {
+      for (const catalog::Entry& entry : Lakehouse::Of(context).Names().List({database, schema})) {
+        names.insert(entry.name.back());
+      }
+      continue;
+    }
+    InTransaction(context, [&, &database = database, &schema = schema] {
+      auto found = duckdb::Catalog::GetSchema(context, Identifier(database), Identifier(schema),
+                                              duckdb::OnEntryNotFound::RETURN_NULL);
+      if (!found) return;
+      found->Scan(context, duckdb::CatalogType::TABLE_ENTRY, [&](duckdb::CatalogEntry& entry) {
+        if (!entry.internal) names.insert(TextOf(entry.name));
+      });
+    });
+  }
+  Rows rows{.columns = {{"name", LogicalType::VARCHAR}}};
+  for (const std::string& name : names) rows.values.push_back({name});
+  return {.rows = std::move(rows)};
 }
 
 std::optional<Outcome> Run(const Queries& queries, const command::Use& use) {

@@ -53,6 +53,9 @@ Outcome Run(const Queries& queries, const command::Volume& volume);
 Outcome Run(const Queries& queries, const command::ListFiles& list);
 Outcome Run(const Queries& queries, const command::Grants& grants);
 
+// DuckDB's own would open the log of every table, to give only its name.
+Outcome ShowTables(ClientContext& context);
+
 // Nothing if the name is that of one of DuckDB's own databases.
 std::optional<Outcome> Run(const Queries& queries, const command::Use& use);
 

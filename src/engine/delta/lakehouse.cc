@@ -4,17 +4,19 @@
 #include <duckdb/catalog/catalog_search_path.hpp>
 #include <duckdb/main/attached_database.hpp>
 #include <duckdb/main/client_data.hpp>
+#include <filesystem>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "catalog/mounts.h"
 #include "delta/history.h"
 #include "delta/paths.h"
 #include "delta/text.h"
 #include "engine/delta/checkpoint_codec.h"
-#include "engine/delta/database_manager.h"
 #include "engine/delta/query.h"
 #include "engine/delta/shared_files.h"
 #include "engine/delta/types.h"
+#include "engine/internal/database_manager.h"
 #include "engine/internal/session_state.h"
 
 namespace lakelet::engine {
@@ -54,9 +56,17 @@ catalog::Catalog& Lakehouse::WritableNames(ClientContext& context) {
   return names_;
 }
 
+std::string Lakehouse::LocalPath(const std::string& location) {
+  return duckdb::FileSystem::ExpandPath(catalog::LocalPath(names_, location), nullptr);
+}
+
+bool Lakehouse::HasLog(const std::string& location) {
+  std::error_code absent;
+  return std::filesystem::is_directory(LocalPath(location) + "/_delta_log", absent);
+}
+
 std::shared_ptr<delta::Table> Lakehouse::Open(const std::string& location) {
-  std::string root = delta::CanonicalRoot(
-      duckdb::FileSystem::ExpandPath(catalog::LocalPath(names_, location), nullptr));
+  std::string root = delta::CanonicalRoot(LocalPath(location));
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(recent_, root, &delta::Table::Root);
   if (found != recent_.end()) {
@@ -67,6 +77,25 @@ std::shared_ptr<delta::Table> Lakehouse::Open(const std::string& location) {
     if (recent_.size() > kRecentTables) recent_.pop_back();
   }
   return recent_.front();
+}
+
+std::vector<delta::SnapshotPtr> Lakehouse::Survey(std::span<const catalog::Entry> entries,
+                                                  size_t threads) {
+  std::vector<delta::SnapshotPtr> snapshots(entries.size());
+  ParallelFor(entries.size(), threads, [&](size_t i, size_t /*worker*/) {
+    if (!entries[i].IsTable()) return;
+    const std::string& location = entries[i].location;
+    try {
+      // So many tables would only push each other, and those in use, out of `recent_`.
+      snapshots[i] =
+          entries.size() > kRecentTables
+              ? delta::Table(storage::LocalStorage(), *codec_, LocalPath(location)).Find()
+              : Open(location)->Find();
+    } catch (const Error&) {
+      snapshots[i] = nullptr;
+    }
+  });
+  return snapshots;
 }
 
 ReadSet& ReadSet::Of(ClientContext& context) {
@@ -126,6 +155,10 @@ std::optional<Target> Resolve(ClientContext& context, const std::vector<std::str
     return Target{.location = parts[1]};
   if (parts.size() == 1 && !creating && IsTemporary(context, parts[0])) return std::nullopt;
   if (parts.empty() || parts.size() > 3) return std::nullopt;
+  if (parts.size() == 1 && !catalog::IsValidPart(parts[0]) &&
+      Lakehouse::Of(context).HasLog(parts[0])) {
+    return Target{.location = parts[0]};
+  }
 
   catalog::Catalog& names = Lakehouse::Of(context).Names();
   Target target{.name = FullSchemaName(context, {parts.begin(), parts.end() - 1})};
@@ -148,7 +181,7 @@ std::shared_ptr<delta::Table> OpenTable(ClientContext& context, const Target& ta
   if (target.entry) throw Error(ErrorKind::kQuery, "{} is a view, not a table", target.Text());
   throw Error(ErrorKind::kNotFound,
               "[TABLE_OR_VIEW_NOT_FOUND] There is no table named {}. SHOW TABLES lists them, and a "
-              "path is written delta.`path`",
+              "path is written './path' or delta.`path`",
               target.Text());
 }
 

@@ -36,10 +36,19 @@ class Lakehouse final : public duckdb::StorageExtensionInfo {
   // The catalog, once the home folder exists. If this creates it, the user is told.
   catalog::Catalog& WritableNames(ClientContext& context);
 
+  // Whether there is a folder at `location` that has a Delta log. Any text will do.
+  bool HasLog(const std::string& location);
+
   // There need not be a table at `location` yet.
   std::shared_ptr<delta::Table> Open(const std::string& location);
 
+  // The latest version of the table at each entry. Null for views, and for tables that are damaged
+  // or gone.
+  std::vector<delta::SnapshotPtr> Survey(std::span<const catalog::Entry> entries, size_t threads);
+
  private:
+  std::string LocalPath(const std::string& location);
+
   catalog::Catalog names_;
   std::unique_ptr<delta::CheckpointCodec> codec_;
   std::mutex mutex_;

@@ -49,19 +49,15 @@ std::vector<Files> PartitionsWhere(const Queries& queries, const delta::Snapshot
           return;
         throw Error(ErrorKind::kQuery,
                     "[DELTA_NON_PARTITION_COLUMN_REFERENCE] WHERE chooses partitions here, and {} "
-                    "is not a partition column. The table's are [{}]",
-                    column.ToString(), fmt::join(table.metadata.partition_columns, ", "));
+                    "is not a partition column. The table {}{}",
+                    column.ToString(),
+                    table.metadata.partition_columns.empty() ? "has none" : "is partitioned by ",
+                    fmt::join(table.metadata.partition_columns, ", "));
       });
 
-  Rows rows{.columns = {{kPartitionNumber, LogicalType::UBIGINT}}};
-  for (size_t i = 0; i < all.size(); ++i) rows.values.push_back({Value::UBIGINT(i)});
-  for (const size_t index : table.PartitionFields()) {
-    const delta::Field& field = table.schema.fields[index];
-    rows.columns.emplace_back(field.name, ToDuckDbType(field.type));
-    for (size_t i = 0; i < all.size(); ++i) {
-      rows.values[i].push_back(ToValue(delta::PartitionValue(*all[i].front(), field), field.type));
-    }
-  }
+  Rows rows = PartitionRows(table, all);
+  rows.columns.emplace_back(kPartitionNumber, LogicalType::UBIGINT);
+  for (size_t i = 0; i < all.size(); ++i) rows.values[i].push_back(Value::UBIGINT(i));
   Relation values = RelationOf(rows);
   values->alias = Identifier(optimize.name.back());
   std::vector<Files> chosen;

@@ -18,7 +18,9 @@
 #include "engine/delta/catalog_adapter.h"
 #include "engine/delta/handlers.h"
 #include "engine/delta/scan.h"
+#include "engine/delta/settings.h"
 #include "engine/delta/table_functions.h"
+#include "engine/delta/table_paths.h"
 #include "engine/delta/turn.h"
 #include "engine/delta/upkeep.h"
 #include "engine/dialect/dialect.h"
@@ -76,6 +78,15 @@ bool NamesCatalogs(duckdb::SQLStatement& statement) {
   }
 }
 
+bool IsShowTables(const duckdb::QueryNode& query) {
+  if (query.type != duckdb::QueryNodeType::SELECT_NODE) return false;
+  const Relation& from = query.Cast<duckdb::SelectNode>().from_table;
+  if (!from || from->type != duckdb::TableReferenceType::SHOW_REF) return false;
+  const auto& show = from->Cast<duckdb::ShowRef>();
+  return show.show_type == duckdb::ShowType::SHOW_SPECIAL && show.GetTableName() == "\"tables\"" &&
+         query.Equals(Select({}, from->Copy()).get());
+}
+
 // Finds the work of a statement. Each of its functions gives nothing if the statement is DuckDB's.
 class Dispatcher {
  public:
@@ -86,6 +97,9 @@ class Dispatcher {
     if (const command::Command* parsed = command::FromStatement(statement_))
       return std::visit(*this, *parsed);
     switch (statement_.type) {
+      case StatementType::SELECT_STATEMENT:
+        if (!IsShowTables(*statement_.Cast<duckdb::SelectStatement>().node)) return std::nullopt;
+        return ShowTables(context_);
       case StatementType::INSERT_STATEMENT:
         return Insert(*statement_.Cast<duckdb::InsertStatement>().node);
       case StatementType::DELETE_STATEMENT: {
@@ -98,6 +112,11 @@ class Dispatcher {
       }
       case StatementType::COPY_STATEMENT: {
         const auto& copy = statement_.Cast<duckdb::CopyStatement>();
+        if (Identifier(copy.info->format) == "delta") {
+          throw Error(ErrorKind::kUnsupported,
+                      "COPY has no format delta. CREATE TABLE './path' AS writes a query's rows to "
+                      "a Delta table, and FROM './path' reads one");
+        }
         return copy.info->is_from ? On(PartsOf(copy.info->GetQualifiedName()), copy) : std::nullopt;
       }
       case StatementType::CREATE_STATEMENT:
@@ -257,7 +276,8 @@ void RegisterDelta(duckdb::DatabaseInstance& database, const std::string& home) 
   duckdb::ExtensionLoader loader(database, "lakelet");
   RegisterScan(loader);
   RegisterTableFunctions(loader);
-  RegisterUpkeepSettings(database);
+  RegisterTablePaths(database);
+  RegisterDeltaSettings(database);
 }
 
 Statement RunOwnStatement(ClientContext& context, duckdb::SQLStatement& statement,

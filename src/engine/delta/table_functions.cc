@@ -1,5 +1,8 @@
 #include "engine/delta/table_functions.h"
 
+#include <algorithm>
+#include <duckdb/common/value_operations/value_operations.hpp>
+
 #include "delta/changes.h"
 #include "delta/features.h"
 #include "delta/optimize_plan.h"
@@ -136,6 +139,22 @@ Relation Properties(ClientContext& context, Arguments& input) {
   return RelationOf(rows);
 }
 
+Relation Partitions(ClientContext& context, Arguments& input) {
+  const delta::SnapshotPtr snapshot =
+      ReadSet::Of(context).Latest(*OpenTable(context, NameIn(input)));
+  if (snapshot->definition->metadata.partition_columns.empty()) {
+    throw Error(ErrorKind::kQuery,
+                "[DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_TABLE] '{}' is not partitioned",
+                snapshot->root);
+  }
+  Rows rows = PartitionRows(*snapshot->definition, delta::SplitByPartition(*snapshot));
+  std::ranges::sort(rows.values, [](const auto& left, const auto& right) {
+    return std::ranges::lexicographical_compare(left, right,
+                                                duckdb::ValueOperations::DistinctLessThan);
+  });
+  return RelationOf(rows);
+}
+
 template <auto report>
 Relation Report(ClientContext& context, Arguments& input) {
   return RelationOf(report(context, *OpenTable(context, NameIn(input))));
@@ -248,6 +267,7 @@ void RegisterTableFunctions(duckdb::ExtensionLoader& loader) {
   Add<History>(loader, "delta_history");
   Add<Detail>(loader, "delta_detail");
   Add<Properties>(loader, "delta_properties");
+  Add<Partitions>(loader, "delta_partitions");
   Add<Report<FileRowsOf>>(loader, "delta_files");
   Add<Report<HealthRowOf>>(loader, "delta_doctor");
   Add<Changes>(loader, "table_changes", 2);

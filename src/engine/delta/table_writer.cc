@@ -160,6 +160,17 @@ void TableWriter::DeleteAll() {
   for (const delta::FilePtr& file : Snapshot()->files) transaction_.Remove(*file);
 }
 
+void TableWriter::RemoveReplacedPartitions() {
+  std::set<delta::PartitionKey> written;
+  for (const delta::FilePtr& file : transaction_.Staged().adds) {
+    written.insert(delta::PartitionKeyOf(Definition(), *file));
+  }
+  transaction_.MarkRead({});
+  for (const delta::FilePtr& file : Snapshot()->files) {
+    if (written.contains(delta::PartitionKeyOf(Definition(), *file))) transaction_.Remove(*file);
+  }
+}
+
 void TableWriter::ApplyDeletions() {
   storage::Storage& storage = transaction_.GetTable().GetLog().Storage();
   delta::DeletionVectorFile vectors;
@@ -264,6 +275,7 @@ void TableWriter::Commit(delta::Operation operation, bool even_if_empty) {
       });
     });
   }
+  if (replaces_partitions_) RemoveReplacedPartitions();
   if (!even_if_empty && transaction_.Staged().adds.empty() && transaction_.Staged().removes.empty())
     return;
   if (!identities_.Unused()) {

@@ -54,6 +54,9 @@ class TableWriter {
   // Takes out every file, unread.
   void DeleteAll();
 
+  // Has Commit take out the files of each partition that gets new rows.
+  void ReplaceWrittenPartitions() { replaces_partitions_ = true; }
+
   // Finishes the files, and commits. Counts of files and bytes are added to the metrics under the
   // names that Spark has for the operation. With `even_if_empty` false, no change makes no commit.
   void Commit(delta::Operation operation, bool even_if_empty = true);
@@ -66,6 +69,7 @@ class TableWriter {
  private:
   ScanSpec TargetScan() const;
   void ApplyDeletions();
+  void RemoveReplacedPartitions();
   void CopySurvivors(const delta::Files& files,
                      std::vector<std::shared_ptr<delta::RowSet>> deleted);
   void AddMetrics(delta::Operation& operation) const;
@@ -78,6 +82,7 @@ class TableWriter {
   std::optional<FileWriter> changes_;
   std::map<size_t, delta::RowSet> deletions_;
   int64_t copied_rows_ = 0;
+  bool replaces_partitions_ = false;
 };
 
 }  // namespace lakelet::engine

@@ -7,6 +7,7 @@
 #include "delta/vacuum.h"
 #include "engine/delta/catalog_adapter.h"
 #include "engine/delta/handlers.h"
+#include "engine/delta/settings.h"
 #include "engine/delta/shared_files.h"
 #include "engine/delta/types.h"
 #include "engine/internal/database_impl.h"
@@ -78,12 +79,6 @@ std::vector<Value> FileRow(const delta::TableFile& file) {
 
 }  // namespace
 
-void RegisterUpkeepSettings(duckdb::DatabaseInstance& database) {
-  database.config.AddExtensionOption(command::kRetentionCheck,
-                                     "Whether VACUUM refuses to retain less than its table does",
-                                     LogicalType::BOOLEAN, Value::BOOLEAN(true));
-}
-
 void ThrowIfVacuumedMeanwhile(ClientContext& context, const std::string& location,
                               const Error& error) {
   const std::string_view message = error.what();
@@ -128,15 +123,12 @@ TableUpkeep OpenForUpkeep(const Database& database, const std::vector<std::strin
 Outcome Run(const Queries& queries, const Target& target, const command::Vacuum& vacuum) {
   ClientContext& context = queries.Context();
   const std::shared_ptr<delta::Table> table = OpenTable(context, target);
-  Value check;
-  context.TryGetCurrentSetting(command::kRetentionCheck, check);
   const SessionHost host(context, *table);
-  const delta::VacuumPlan plan =
-      delta::PlanVacuum(*table,
-                        {.retain_hours = vacuum.retain_hours,
-                         .lite = vacuum.lite,
-                         .check_retention = check.IsNull() || check.GetValue<bool>()},
-                        host);
+  const delta::VacuumPlan plan = delta::PlanVacuum(*table,
+                                                   {.retain_hours = vacuum.retain_hours,
+                                                    .lite = vacuum.lite,
+                                                    .check_retention = ChecksRetention(context)},
+                                                   host);
   Rows rows{.columns = {{"path", kText}}};
   if (vacuum.dry_run) {
     for (const delta::TableFile& file : plan.doomed) rows.values.push_back({PathValue(file.path)});
@@ -161,6 +153,19 @@ Outcome Run(const Queries& queries, const Target& target, const command::Fsck& f
     transaction.Commit({"FSCK", {}, {{"numRemovedFiles", std::ssize(rows.values)}}});
   }
   return {.rows = std::move(rows)};
+}
+
+Rows PartitionRows(const delta::Definition& table, const std::vector<delta::Files>& partitions) {
+  Rows rows{.values = std::vector<std::vector<Value>>(partitions.size())};
+  for (const size_t index : table.PartitionFields()) {
+    const delta::Field& field = table.schema.fields[index];
+    rows.columns.emplace_back(field.name, ToDuckDbType(field.type));
+    for (size_t i = 0; i < partitions.size(); ++i) {
+      rows.values[i].push_back(
+          ToValue(delta::PartitionValue(*partitions[i].front(), field), field.type));
+    }
+  }
+  return rows;
 }
 
 Rows FileRowsOf(ClientContext& context, delta::Table& table) {

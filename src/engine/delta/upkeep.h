@@ -10,7 +10,8 @@
 // VACUUM, FSCK and the reports on a table's files.
 namespace lakelet::engine {
 
-void RegisterUpkeepSettings(duckdb::DatabaseInstance& database);
+// A row for each partition, with its values of the partition columns.
+Rows PartitionRows(const delta::Definition& table, const std::vector<delta::Files>& partitions);
 
 // The rows of delta_files and of delta_doctor.
 Rows FileRowsOf(ClientContext& context, delta::Table& table);

@@ -9,6 +9,7 @@
 #include "engine/delta/assignments.h"
 #include "engine/delta/handlers.h"
 #include "engine/delta/row_changes.h"
+#include "engine/delta/settings.h"
 #include "engine/delta/types.h"
 #include "engine/internal/session_state.h"
 
@@ -146,13 +147,17 @@ Outcome Run(const Queries& queries, const Target& target, const command::Insert&
       {{"mode", insert.overwrite || insert.replace_where ? "Overwrite" : "Append"},
        {"partitionBy", "[]"}}};
   const FixedColumns fixed(queries, table, insert);
-  const Expr replaced = insert.replace_where ? insert.replace_where->Copy()
-                        : insert.overwrite   ? fixed.Condition()
-                                             : nullptr;
+  const bool is_dynamic = insert.overwrite && !table.metadata.partition_columns.empty() &&
+                          OverwritesDynamically(queries.Context());
+  const Expr replaced = insert.replace_where              ? insert.replace_where->Copy()
+                        : insert.overwrite && !is_dynamic ? fixed.Condition()
+                                                          : nullptr;
   if (replaced) {
     operation.parameters.merge(PredicateOf(replaced));
     operation.metrics["numDeletedRows"] =
         ChangeRows(writer, insert.name.back(), {}, replaced, {Clause::Action::kDelete}, nullptr);
+  } else if (is_dynamic) {
+    writer.ReplaceWrittenPartitions();
   } else if (insert.overwrite) {
     writer.DeleteAll();
   }

@@ -56,6 +56,7 @@ void AddCatalogStatements(duckdb::ParsedGrammar& grammar) {
   AddListing(grammar, "DeltaDetail <- DescribeRule 'DETAIL' DeltaName", "delta_detail");
   AddListing(grammar, "DeltaShowProperties <- 'SHOW' 'TBLPROPERTIES' DeltaName",
              "delta_properties");
+  AddListing(grammar, "DeltaShowPartitions <- 'SHOW' 'PARTITIONS' DeltaName", "delta_partitions");
   AddListing(grammar, "DeltaShowCatalogs <- 'SHOW' 'CATALOGS'", "lakelet_catalogs");
   AddListing(grammar, "DeltaShowSchemas <- 'SHOW' 'SCHEMAS' DeltaIn?", "lakelet_schemas");
   AddListing(grammar, "DeltaShowViews <- 'SHOW' 'VIEWS' DeltaIn?", "lakelet_views");

@@ -145,6 +145,9 @@ struct Vacuum {
 inline constexpr const char* kRetentionCheck =
     "spark.databricks.delta.retentionDurationCheck.enabled";
 
+// The one that has INSERT OVERWRITE replace only the partitions that get rows, when DYNAMIC.
+inline constexpr const char* kOverwriteMode = "spark.sql.sources.partitionOverwriteMode";
+
 struct Fsck {
   Name name;
   bool dry_run = false;

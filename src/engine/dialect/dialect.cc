@@ -15,17 +15,21 @@ constexpr const char* kDialectName = "lakelet_duckdb";
 constexpr const char* kQueriesDialectName = "lakelet_duckdb_queries";
 
 // Every addition to the grammar has one of these words.
-constexpr auto kTriggers =
-    std::to_array<std::string_view>({"alter",     "comment",    "convert",
-                                     "create",    "default",    "detail",
-                                     "drop",      "fileformat", "fsck",
-                                     "grant",     "history",    "list",
-                                     "merge",     "of",         "optimize",
-                                     "overwrite", "partition",  "reorg",
-                                     "replace",   "restore",    "retentiondurationcheck",
-                                     "revoke",    "show",       "table",
-                                     "undrop",    "update",     "use",
-                                     "vacuum",    "volume"});
+constexpr auto kTriggers = std::to_array<std::string_view>({"alter",     "comment",
+                                                            "convert",   "create",
+                                                            "default",   "detail",
+                                                            "drop",      "fileformat",
+                                                            "fsck",      "grant",
+                                                            "history",   "list",
+                                                            "merge",     "of",
+                                                            "optimize",  "overwrite",
+                                                            "partition", "partitionoverwritemode",
+                                                            "reorg",     "replace",
+                                                            "restore",   "retentiondurationcheck",
+                                                            "revoke",    "show",
+                                                            "table",     "undrop",
+                                                            "update",    "use",
+                                                            "vacuum",    "volume"});
 
 Relation TimeTravel(const Syntax& syntax) {
   auto table = make_uniq<duckdb::BaseTableRef>();

@@ -43,9 +43,11 @@ command::Command Vacuum(const Syntax& syntax) {
   return vacuum;
 }
 
-Statement SetRetentionCheck(const Syntax& syntax) {
-  const Identifier name(command::kRetentionCheck);
-  const std::optional<std::string> value = syntax.WordOf("DeltaValue");
+// DuckDB's SET takes no name with dots.
+Statement SetOption(const Syntax& syntax) {
+  const Identifier name(syntax.Has("DeltaCheckName") ? command::kRetentionCheck
+                                                     : command::kOverwriteMode);
+  const std::optional<std::string> value = syntax.WordOf("DeltaOptionValue");
   if (!value) return make_uniq<duckdb::ResetVariableStatement>(name, duckdb::SetScope::SESSION);
   return make_uniq<duckdb::SetVariableStatement>(name, Constant(Value(*value)),
                                                  duckdb::SetScope::SESSION);
@@ -64,7 +66,10 @@ void AddUpkeepStatements(duckdb::ParsedGrammar& grammar) {
     DeltaRetain <- 'RETAIN' DeltaNumber ('HOURS' / 'HOUR')
     DeltaInventory <- 'USING' 'INVENTORY' (Parens(SelectStatementInternal) / DeltaDotted)
     DeltaVacuumOption <- DeltaLite / DeltaFull / DeltaRetain / DeltaDryRun / DeltaInventory
-    DeltaCheckName <- 'SPARK' '.' 'DATABRICKS' '.' 'DELTA' '.' 'RETENTIONDURATIONCHECK' '.' 'ENABLED')");
+    DeltaCheckName <- 'SPARK' '.' 'DATABRICKS' '.' 'DELTA' '.' 'RETENTIONDURATIONCHECK' '.' 'ENABLED'
+    DeltaModeName <- 'SPARK' '.' 'SQL' '.' 'SOURCES' '.' 'PARTITIONOVERWRITEMODE'
+    DeltaOptionName <- DeltaCheckName / DeltaModeName
+    DeltaOptionValue <- DeltaValue / ReservedIdentifier)");
   AddCommand(grammar, R"(DeltaOptimize <- 'OPTIMIZE' DeltaName DeltaFull? DeltaPartitionFilter?
       DeltaZorder? DeltaDryRun?)",
              Optimize);
@@ -81,9 +86,10 @@ void AddUpkeepStatements(duckdb::ParsedGrammar& grammar) {
                return command::Fsck{TableNameIn(syntax), syntax.Has("DeltaDryRun")};
              });
   grammar.AddRule(
-      "DeltaSetCheck <- ('SET' DeltaCheckName ('=' / 'TO') DeltaValue) / ('RESET' DeltaCheckName)",
-      Builder<Statement>(SetRetentionCheck));
-  grammar.PrependChoice("Statement", "DeltaSetCheck");
+      "DeltaSet <- ('SET' DeltaOptionName ('=' / 'TO') DeltaOptionValue) / ('RESET' "
+      "DeltaOptionName)",
+      Builder<Statement>(SetOption));
+  grammar.PrependChoice("Statement", "DeltaSet");
 }
 
 }  // namespace lakelet::engine
