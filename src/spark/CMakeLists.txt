@@ -1,13 +1,17 @@
-foreach(library isal pcre2-8 pugixml utf8proc xxhash)
+find_package(simdutf REQUIRED)
+foreach(library hwy isal pcre2-8 pugixml utf8proc xxhash)
   lakelet_import_library(${library})
 endforeach()
 # Static, because few functions need it and every shared library slows the start.
 find_library(mbedcrypto_LIBRARY libmbedcrypto.a PATHS ${LAKELET_DEPS}/libraries/lib NO_DEFAULT_PATH REQUIRED)
 
 lakelet_layer(spark USES base
-              PRIVATE deps::isal deps::pcre2-8 deps::pugixml deps::utf8proc deps::xxhash
-                      ${mbedcrypto_LIBRARY})
+              PRIVATE deps::hwy deps::isal deps::pcre2-8 deps::pugixml deps::utf8proc deps::xxhash
+                      simdutf::simdutf ${mbedcrypto_LIBRARY})
 target_precompile_headers(lakelet_spark PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory>
                           <memory_resource> <optional> <span> <unordered_map> <vector> <fmt/format.h>)
 # Java rounds after every operation.
 target_compile_options(lakelet_spark PRIVATE -ffp-contract=off)
+# It wants vectors of a size known when compiling, and gains nothing from the other targets.
+set_source_files_properties(digests.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_NEON_BF16|HWY_ALL_SVE)")

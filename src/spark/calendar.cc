@@ -8,14 +8,11 @@
 #include <utility>
 
 #include "spark/errors.h"
+#include "spark/numbers.h"
 #include "spark/text.h"
 
 namespace lakelet::spark {
 namespace {
-
-// The calendar repeats after 400 years, which brings any year within the range of <chrono>.
-constexpr int64_t kEraYears = 400;
-constexpr int64_t kEraDays = 146'097;
 
 // The years in which a region's changes are looked for. Later years follow the last of them.
 constexpr int64_t kFirstYear = 1840;
@@ -83,64 +80,33 @@ std::optional<int64_t> FixedOffset(std::string_view name) {
 std::optional<int64_t> TakeDate(Cursor& text, size_t year_digits, bool& complete) {
   const bool negative = text.Take('-');
   if (!negative) text.Take('+');
-  const std::optional<int64_t> year = text.Digits(4, year_digits);
-  if (!year) return std::nullopt;
-  Date date{.year = negative ? -*year : *year};
+  const int64_t year = text.DigitsOr(-1, 4, year_digits);
+  if (year < 0) return std::nullopt;
+  Date date{.year = negative ? -year : year};
   if (text.Take('-')) {
-    date.month = text.Digits(1, 2).value_or(0);
+    date.month = text.DigitsOr(0, 1, 2);
     complete = text.Take('-');
-    if (complete) date.day = text.Digits(1, 2).value_or(0);
+    if (complete) date.day = text.DigitsOr(0, 1, 2);
   }
   return IsValid(date) ? std::optional(DaysOf(date)) : std::nullopt;
 }
 
+char* WriteFraction(int64_t micros, char* out) {
+  if (micros == 0) return out;
+  *out++ = '.';
+  out = WriteDigits(micros, 6, out);
+  while (out[-1] == '0') --out;
+  return out;
+}
+
 }  // namespace
 
-int64_t AddExact(int64_t left, int64_t right) {
-  if (__builtin_add_overflow(left, right, &left)) {
-    Fail("ARITHMETIC_OVERFLOW", "A sum is too large for its type");
-  }
-  return left;
-}
-
-int64_t MultiplyExact(int64_t left, int64_t right) {
-  if (__builtin_mul_overflow(left, right, &left)) {
-    Fail("ARITHMETIC_OVERFLOW", "A product is too large for its type");
-  }
-  return left;
-}
-
-Date DateOf(int64_t days) {
-  const std::chrono::year_month_day date{
-      std::chrono::sys_days(std::chrono::days(FloorMod(days, kEraDays)))};
-  return {static_cast<int>(date.year()) + (FloorDiv(days, kEraDays) * kEraYears),
-          static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day())};
-}
-
-int64_t DaysOf(const Date& date) {
-  const std::chrono::sys_days first =
-      std::chrono::year(static_cast<int>(FloorMod(date.year, kEraYears))) /
-      static_cast<int>(date.month) / 1;
-  return first.time_since_epoch().count() + (FloorDiv(date.year, kEraYears) * kEraDays) + date.day -
-         1;
-}
-
-int64_t DaysInMonth(const Date& date) {
-  return date.month == 12 ? 31
-                          : DaysOf({date.year, date.month + 1}) - DaysOf({date.year, date.month});
-}
-
-bool IsValid(const Date& date) {
-  return date.month >= 1 && date.month <= 12 && date.day >= 1 && date.day <= DaysInMonth(date) &&
-         std::abs(DaysOf(date)) < INT32_MAX;
+void FailTooLarge(std::string_view what) {
+  Fail("ARITHMETIC_OVERFLOW", "A {} is too large for its type", what);
 }
 
 int64_t DayOfYear(int64_t days) {
   return days - NewYear(DateOf(days).year) + 1;
-}
-
-int64_t Weekday(int64_t days) {
-  return FloorMod(days + 3, 7);
 }
 
 int64_t AddMonths(int64_t days, int64_t months) {
@@ -151,31 +117,21 @@ int64_t AddMonths(int64_t days, int64_t months) {
   return DaysOf(to);
 }
 
-std::optional<int64_t> StartOfPeriod(int64_t days, std::string_view unit) {
-  const Date date = DateOf(days);
-  if (HasWord("year yyyy yy", unit)) return NewYear(date.year);
-  if (unit == "quarter") return DaysOf({date.year, date.month - ((date.month - 1) % 3)});
-  if (HasWord("month mm mon", unit)) return DaysOf({date.year, date.month});
-  return unit == "week" ? std::optional(days - Weekday(days)) : std::nullopt;
-}
-
-int64_t LocalTime(int64_t days, int64_t time_of_day) {
-  return AddExact(MultiplyExact(days, kDayMicros), time_of_day);
-}
-
 int64_t NowMicros() {
   return std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
 }
 
 std::string_view MonthName(int64_t month) {
-  return std::array{"January", "February", "March",     "April",   "May",      "June",
-                    "July",    "August",   "September", "October", "November", "December"}
-      .at(month - 1);
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"January", "February", "March", "April", "May", "June", "July", "August", "September",
+       "October", "November", "December"});
+  return kNames.at(month - 1);
 }
 
 std::string_view WeekdayName(int64_t weekday) {
-  return std::array{"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"}
-      .at(weekday);
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"});
+  return kNames.at(weekday);
 }
 
 const Zone& Zone::Utc() {
@@ -183,15 +139,16 @@ const Zone& Zone::Utc() {
   return utc;
 }
 
-int64_t Zone::OffsetAt(int64_t instant) const {
-  if (changes_.size() == 1) return changes_[0].offset;
-  static const int64_t end = NewYear(kLastYear + 1) * kDayMicros;
-  if (instant >= end) instant = InKnownYear(instant);
-  return std::ranges::upper_bound(changes_, instant, {}, &Change::instant)[-1].offset;
+int64_t Zone::FindOffset(int64_t instant) const {
+  if (instant >= NewYear(kLastYear + 1) * kDayMicros) instant = InKnownYear(instant);
+  // Unlike upper_bound's, this search has no branch for a column of times to make unforeseeable.
+  const Change* latest = changes_.data();
+  for (size_t count = changes_.size(); count > 1; count -= count / 2)
+    latest += latest[count / 2].instant <= instant ? count / 2 : 0;
+  return latest->offset;
 }
 
-int64_t Zone::ToInstant(int64_t local, std::optional<int64_t> near) const {
-  if (changes_.size() == 1) return AddExact(local, -changes_[0].offset);
+int64_t Zone::FindInstant(int64_t local, std::optional<int64_t> near) const {
   const int64_t before = OffsetAt(AddExact(local, -kDayMicros));
   const int64_t after = OffsetAt(AddExact(local, kDayMicros));
   for (const int64_t offset : {near ? OffsetAt(*near) : before, before, after}) {
@@ -227,9 +184,9 @@ std::optional<int64_t> ParseOffset(std::string_view text) {
   const bool negative = cursor.Take('-');
   if (!negative && !cursor.Take('+')) return std::nullopt;
   const bool colons = text.find(':') != std::string_view::npos;
-  std::array<int64_t, 3> parts = {cursor.Digits(1, 2).value_or(99)};
+  std::array<int64_t, 3> parts = {cursor.DigitsOr(99, 1, 2)};
   for (size_t i = 1; i < 3 && !cursor.rest.empty() && (!colons || cursor.Take(':')); ++i) {
-    parts[i] = cursor.Digits(colons ? 1 : 2, 2).value_or(99);
+    parts[i] = cursor.DigitsOr(99, colons ? 1 : 2, 2);
   }
   const int64_t offset = ((((parts[0] * 60) + parts[1]) * 60) + parts[2]) * kSecondMicros;
   if (!cursor.rest.empty() || parts[1] > 59 || parts[2] > 59 || offset > 18 * kHourMicros) {
@@ -249,18 +206,18 @@ std::optional<int64_t> ParseDate(std::string_view text) {
 std::optional<WrittenTime> ParseTimestamp(std::string_view text) {
   Cursor cursor{Trimmed(text)};
   WrittenTime written;
-  if (!cursor.Take('T') && cursor.rest.find(':') > 2) {
+  if (!cursor.Take('T') && std::ranges::count(cursor.rest.substr(0, 3), ':') == 0) {
     bool complete = false;
     written.days = TakeDate(cursor, 6, complete);
     if (!written.days) return std::nullopt;
     if (cursor.rest.empty()) return written;
     if (!complete || (!cursor.Take(' ') && !cursor.Take('T'))) return std::nullopt;
   }
-  const int64_t hour = cursor.Digits(1, 2).value_or(99);
-  const int64_t minute = cursor.Take(':') ? cursor.Digits(1, 2).value_or(99) : 0;
+  const int64_t hour = cursor.DigitsOr(99, 1, 2);
+  const int64_t minute = cursor.Take(':') ? cursor.DigitsOr(99, 1, 2) : 0;
   int64_t second = 0;
   if (cursor.Take(':')) {
-    second = cursor.Digits(1, 2).value_or(99);
+    second = cursor.DigitsOr(99, 1, 2);
     if (cursor.Take('.')) written.time_of_day = cursor.Micros();
     written.zone = Trimmed(std::exchange(cursor.rest, {}));
   }
@@ -269,55 +226,49 @@ std::optional<WrittenTime> ParseTimestamp(std::string_view text) {
   return written;
 }
 
-std::string DateText(int64_t days) {
+char* WriteDate(int64_t days, char* out) {
   const auto [year, month, day] = DateOf(days);
-  const std::string_view sign = year > 9999 ? "+" : "";
-  return fmt::format("{}{:04}-{:02}-{:02}", year < 0 ? "-" : sign, std::abs(year), month, day);
+  if (year < 0 || year > 9999) {
+    *out++ = year < 0 ? '-' : '+';
+    out = WriteDigits(std::abs(year), 4, out);
+  } else {
+    out = WriteTwoDigits(year % 100, WriteTwoDigits(year / 100, out));
+  }
+  out[0] = out[3] = '-';
+  WriteTwoDigits(month, out + 1);
+  return WriteTwoDigits(day, out + 4);
 }
 
-std::string FractionText(int64_t micros) {
-  std::string text = fmt::format(".{:06}", micros);
-  return text.erase(text.find_last_not_of(".0") + 1);
+char* WriteTime(int64_t time_of_day, char* out) {
+  const auto seconds = static_cast<uint32_t>(time_of_day / kSecondMicros);
+  out[2] = out[5] = ':';
+  WriteTwoDigits(seconds / 3600, out);
+  WriteTwoDigits(seconds / 60 % 60, out + 3);
+  return WriteFraction(time_of_day % kSecondMicros, WriteTwoDigits(seconds % 60, out + 6));
 }
 
-std::string TimeText(int64_t time_of_day) {
-  return fmt::format("{:02}:{:02}:{:02}{}", time_of_day / kHourMicros,
-                     time_of_day / kMinuteMicros % 60, time_of_day / kSecondMicros % 60,
-                     FractionText(time_of_day % kSecondMicros));
+char* WriteTimestamp(int64_t local, char* out) {
+  out = WriteDate(FloorDiv(local, kDayMicros), out);
+  *out++ = ' ';
+  return WriteTime(FloorMod(local, kDayMicros), out);
 }
 
 std::string TimestampText(int64_t local) {
-  return DateText(FloorDiv(local, kDayMicros)) + " " + TimeText(FloorMod(local, kDayMicros));
+  std::array<char, kTimeBytes> text{};
+  return {text.data(), WriteTimestamp(local, text.data())};
 }
 
-bool Cursor::Take(char c) {
-  const bool found = rest.starts_with(c);
-  if (found) rest.remove_prefix(1);
-  return found;
-}
-
-bool Cursor::TakeWord(std::string_view word) {
-  const bool found = SameWord(rest.substr(0, word.size()), word);
-  if (found) rest.remove_prefix(word.size());
-  return found;
-}
-
-std::optional<int64_t> Cursor::Digits(size_t fewest, size_t most) {
-  int64_t value = 0;
-  size_t count = 0;
-  for (; count < std::min({most, rest.size(), size_t{18}}) && IsDigit(rest[count]); ++count) {
-    value = (value * 10) + (rest[count] - '0');
-  }
-  if (count < fewest) return std::nullopt;
-  rest.remove_prefix(count);
-  return value;
+std::string FractionText(int64_t micros) {
+  std::array<char, kTimeBytes> text{};
+  return {text.data(), WriteFraction(micros, text.data())};
 }
 
 int64_t Cursor::Micros() {
-  int64_t micros = 0;
-  int64_t place = kSecondMicros;
-  while (const std::optional<int64_t> digit = Digits(1, 1)) micros += *digit * (place /= 10);
-  return micros;
+  const size_t size = rest.size();
+  const int64_t first_six = DigitsOr(0, 0, 6);
+  const auto missing = static_cast<int>(6 - (size - rest.size()));
+  while (!rest.empty() && IsDigit(rest[0])) rest.remove_prefix(1);
+  return first_six * static_cast<int64_t>(Pow10(missing));
 }
 
 }  // namespace lakelet::spark

@@ -1,5 +1,6 @@
 #include "spark/cast.h"
 
+#include <array>
 #include <cmath>
 
 #include "spark/errors.h"
@@ -206,10 +207,14 @@ std::string ItemsText(const Datum& value, const Type& type, const Zone& zone) {
 }  // namespace
 
 Datum Cast(const Datum& value, const Type& from, const Type& to, Context& context, CastMode mode) {
-  if (value.IsNull() || from == to) return value;
-  if (from == kVariant) return FromVariant(ReadVariant(value), to, context, mode);
-  if (to == kVariant) return context.Keep(ToVariant(value, from));
+  if (value.IsNull() || (from.id == to.id && from == to)) return value;
+  if (from == kVariant) return FromVariant(ReadVariant(value, context), to, context, mode);
+  if (to == kVariant) return ToVariant(value, from, context);
   if (to == kString) {
+    if (HasShortText(from)) {
+      return context.Written(
+          WriteShortText(value, from, context.SessionZone(), context.Room(kNumberBytes)));
+    }
     if (from == kBinary && MakeValid(value.Text()) != value.Text()) {
       Refuse("strings of bytes that are not UTF-8. Use hex or base64");
     }
@@ -219,37 +224,45 @@ Datum Cast(const Datum& value, const Type& from, const Type& to, Context& contex
   return Conversion(value, from, to, context, mode).Run();
 }
 
-std::string ToText(const Datum& value, const Type& type, const Zone& zone) {
-  if (type.IsNested()) return ItemsText(value, type, zone);
+bool HasShortText(const Type& type) {
+  return type.id <= kTime && type != kString && type != kBinary;
+}
+
+char* WriteShortText(const Datum& value, const Type& type, const Zone& zone, char* out) {
+  static_assert(kTimeBytes <= kNumberBytes);
   switch (type.id) {
     case kBoolean:
-      return value.Bool() ? "true" : "false";
+      return WriteText(value.Bool() ? "true" : "false", out);
     case kDecimal:
-      return DecimalText({value.Whole(), type.scale});
+      return WriteDecimal({value.Whole(), type.scale}, out);
     case kFloat:
     case kDouble:
-      return DoubleText(value.Real(), type == kFloat);
-    case kString:
-      return std::string(value.Text());
-    case kBinary:
-      return MakeValid(value.Text());
+      return WriteDouble(value.Real(), type == kFloat, out);
     case kDate:
-      return DateText(value.Long());
+      return WriteDate(value.Long(), out);
     case kTimestamp:
-      return TimestampText(zone.ToLocal(value.Long()));
+      return WriteTimestamp(zone.ToLocal(value.Long()), out);
     case kTimestampNtz:
-      return TimestampText(value.Long());
+      return WriteTimestamp(value.Long(), out);
     case kTime:
-      return TimeText(value.Long());
-    case kYearMonth:
-    case kDayTime:
-    case kCalendar:
-      return IntervalText(value, type);
-    case kVariant:
-      return VariantJson(ReadVariant(value));
+      return WriteTime(value.Long(), out);
     default:
-      return std::to_string(value.Long());
+      if (value.Long() < 0) *out++ = '-';
+      return WriteDigits(Abs(value.Long()), 1, out);
   }
+}
+
+std::string ToText(const Datum& value, const Type& type, const Zone& zone) {
+  if (HasShortText(type)) {
+    std::array<char, kNumberBytes> text{};
+    return {text.data(), WriteShortText(value, type, zone, text.data())};
+  }
+  if (type.IsNested()) return ItemsText(value, type, zone);
+  if (type == kString) return std::string(value.Text());
+  if (type == kBinary) return MakeValid(value.Text());
+  if (type != kVariant) return IntervalText(value, type);
+  Context memory({&zone});
+  return VariantJson(ReadVariant(value, memory));
 }
 
 std::string LiteralText(const Datum& value, const Type& type, const Zone& zone) {

@@ -20,6 +20,10 @@ Datum Cast(const Datum& value, const Type& from, const Type& to, Context& contex
 // What a cast to STRING gives, for a value that is not NULL.
 std::string ToText(const Datum& value, const Type& type, const Zone& zone);
 
+// The same for a boolean, a number, a date or a time, whose text has at most kNumberBytes.
+bool HasShortText(const Type& type);
+char* WriteShortText(const Datum& value, const Type& type, const Zone& zone, char* out);
+
 // The value as a literal, as in the name of a column.
 std::string LiteralText(const Datum& value, const Type& type, const Zone& zone);
 

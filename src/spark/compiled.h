@@ -1,20 +1,33 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include "spark/text.h"
 
 namespace lakelet::spark {
 
-// What a pattern compiles to. Each thread remembers those that it has met lately.
+// Each thread remembers the patterns that it has met lately.
 template <class Pattern>
-std::shared_ptr<const Pattern> Compiled(std::string_view text) {
+[[gnu::noinline]] const std::pair<const std::string, Pattern>& Remembered(std::string_view text) {
   constexpr size_t kRemembered = 64;
-  thread_local std::map<std::string, std::shared_ptr<const Pattern>, std::less<>> patterns;
-  if (const auto known = patterns.find(text); known != patterns.end()) return known->second;
+  thread_local std::map<std::string, Pattern, std::less<>> patterns;
+  if (const auto known = patterns.find(text); known != patterns.end()) return *known;
   if (patterns.size() == kRemembered) patterns.clear();
-  return patterns.emplace(text, std::make_shared<const Pattern>(text)).first->second;
+  return *patterns.try_emplace(std::string(text), text).first;
+}
+
+// What a pattern compiles to. It lasts until the thread asks for another of its kind.
+template <class Pattern>
+const Pattern& Compiled(std::string_view text) {
+  thread_local const std::pair<const std::string, Pattern>* last = nullptr;
+  if (last == nullptr || !SameText(last->first, text)) {
+    last = nullptr;  // in case of a throw
+    last = &Remembered<Pattern>(text);
+  }
+  return last->second;
 }
 
 }  // namespace lakelet::spark

@@ -1,9 +1,5 @@
 #include "spark/datum.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#endif
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -22,16 +18,12 @@ Int128 Rank(const Datum& number) {
   return number.Long() < 0 ? -(number.Long() & INT64_MAX) : number.Long();
 }
 
-// AddressSanitizer sees no overrun inside an arena, unless a gap is marked.
-void* Allocate(std::pmr::memory_resource& memory, size_t bytes, size_t alignment) {
 #ifdef __SANITIZE_ADDRESS__
-  constexpr size_t kGap = 64;
-  auto* start = static_cast<char*>(memory.allocate(bytes + kGap, alignof(Datum)));
-  ASAN_POISON_MEMORY_REGION(start + bytes, kGap);
-  return start;
+constexpr size_t kMostBlockBytes = 0;  // it sees no overrun inside a block
+#else
+constexpr size_t kMostBlockBytes = size_t{1} << 20;
 #endif
-  return memory.allocate(bytes + 1, alignment);
-}
+constexpr size_t kFirstBlockBytes = 512;
 
 }  // namespace
 
@@ -81,22 +73,38 @@ const Zone& Context::ZoneNamed(std::string_view name) const {
   return *zone;
 }
 
-Datum Context::Keep(std::string_view text) {
-  auto* bytes = static_cast<char*>(Allocate(memory_, text.size(), 1));
-  std::ranges::copy(text, bytes);
-  return std::string_view(bytes, text.size());
+void Context::AddBlock(size_t least) {
+  const size_t size =
+      std::max(least + 1, std::min(kFirstBlockBytes + (2 * capacity_), kMostBlockBytes));
+  next_ = blocks_
+              .emplace_back(std::unique_ptr<char, void (*)(void*)>(
+                  static_cast<char*>(operator new(size)), operator delete))
+              .get();
+  end_ = next_ + size;
+  capacity_ += size;
+}
+
+void Context::Forget() {
+  if (scratch_items_.capacity() * sizeof(Datum) > kMostBlockBytes) Datums().swap(scratch_items_);
+  // The last block is the largest, and stays unless one value needed it.
+  const bool keeps_last =
+      !blocks_.empty() && std::cmp_less_equal(end_ - blocks_.back().get(), kMostBlockBytes);
+  blocks_.erase(blocks_.begin(), blocks_.end() - (keeps_last ? 1 : 0));
+  next_ = keeps_last ? blocks_[0].get() : nullptr;
+  if (!keeps_last) end_ = nullptr;
+  capacity_ = end_ - next_;
 }
 
 std::span<Datum> Context::NewItems(size_t count) {
-  auto* items = static_cast<Datum*>(Allocate(memory_, count * sizeof(Datum), alignof(Datum)));
+  auto* items = Allocate<Datum>(count);
   std::uninitialized_default_construct_n(items, count);
   return {items, count};
 }
 
 Datum Context::List(std::span<const Datum> items) {
-  const std::span<Datum> copy = NewItems(items.size());
-  std::ranges::copy(items, copy.begin());
-  return {std::span<const Datum>(copy)};
+  auto* copy = Allocate<Datum>(items.size());
+  std::uninitialized_copy(items.begin(), items.end(), copy);
+  return {std::span<const Datum>(copy, items.size())};
 }
 
 Datum Context::Pair(const Datum& first, const Datum& second) {

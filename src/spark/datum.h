@@ -3,14 +3,16 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
-#include <memory_resource>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "spark/calendar.h"
 #include "spark/numbers.h"
+#include "spark/text.h"
 
 namespace lakelet::spark {
 
@@ -74,23 +76,55 @@ struct Environment {
 class Context {
  public:
   explicit Context(Environment environment);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
   ~Context();
 
   const Environment& Surroundings() const { return environment_; }
   const Zone& SessionZone() const { return *environment_.zone; }
   const Zone& ZoneNamed(std::string_view name) const;
 
-  // Each makes a copy that lasts until Forget.
-  Datum Keep(std::string_view text);
+  // All that is made here lasts until Forget. These make copies.
+  Datum Keep(std::string_view text) { return Written(WriteText(text, Room(text.size()))); }
   Datum List(std::span<const Datum> items);
   Datum Pair(const Datum& first, const Datum& second);
   std::span<Datum> NewItems(size_t count);
 
-  void Forget() { memory_.release(); }
+  // Where to write a text of up to `most` bytes. Nothing else may be made until Written has its
+  // end.
+  char* Room(size_t most) {
+    if (most >= static_cast<size_t>(end_ - next_)) AddBlock(most);
+    return next_;
+  }
+  Datum Written(char* end) { return std::string_view(std::exchange(next_, end), end); }
+
+  // Space for objects that need no destructor, and are yet to be constructed.
+  template <class Object>
+  Object* Allocate(size_t count) {
+    char* start = Room((count * sizeof(Object)) + alignof(Object) - 1);
+    start += -reinterpret_cast<uintptr_t>(start) % alignof(Object);
+    next_ = start + (count * sizeof(Object));
+    return reinterpret_cast<Object*>(start);
+  }
+
+  // For building a list whose size is not known. Each call empties the one that there is.
+  Datums& ScratchItems() {
+    scratch_items_.clear();
+    return scratch_items_;
+  }
+
+  size_t BytesInUse() const { return capacity_ - (end_ - next_); }
+  void Forget();
 
  private:
+  void AddBlock(size_t least);
+
   Environment environment_;
-  std::pmr::monotonic_buffer_resource memory_;
+  std::vector<std::unique_ptr<char, void (*)(void*)>> blocks_;
+  size_t capacity_ = 0;   // of them all
+  char* next_ = nullptr;  // in the last
+  char* end_ = nullptr;
+  Datums scratch_items_;
 };
 
 }  // namespace lakelet::spark

@@ -182,6 +182,21 @@ constexpr auto kDuckDbErrors = std::to_array<std::pair<std::string_view, std::st
     {"Not implemented Error", kUnsupported},
 });
 
+// A message of DuckDB's without its own kind of class, which would say less than Spark's.
+std::string Reworded(std::string_view message) {
+  for (const std::string_view kind : {"Binder Error: ", "Catalog Error: "}) {
+    if (message.starts_with(kind)) message.remove_prefix(kind.size());
+  }
+  // Its nearest name for a table is nearly always one of PostgreSQL's.
+  message = message.substr(0, message.find("\nDid you mean \"pg_"));
+  // Every column of a SELECT has an alias, which DuckDB finds if there is no column of that name.
+  constexpr std::string_view kStart = "Column \"";
+  const size_t end = message.find("\" referenced that exists in the SELECT clause");
+  if (!message.starts_with(kStart) || end == std::string_view::npos) return std::string(message);
+  return fmt::format("There is no column `{}`. DESCRIBE lists the columns of a table or a query.",
+                     message.substr(kStart.size(), end - kStart.size()));
+}
+
 std::string_view StateOfClass(std::string_view error_class) {
   error_class = error_class.substr(0, error_class.find('.'));
   for (const auto& [state, classes] : kStates) {
@@ -245,9 +260,9 @@ Error WithClass(const Error& error) {
   } else if (head.find(kStateLabel) != std::string_view::npos) {
     return error;
   }
-  return {
-      error.Kind(),           "{}{} {}{}{}", label, head, kStateLabel, StateOfClass(error_class),
-      message.substr(excerpt)};
+  return {error.Kind(),           "{}{} {}{}{}", label,
+          Reworded(head),         kStateLabel,   StateOfClass(error_class),
+          message.substr(excerpt)};
 }
 
 }  // namespace lakelet::spark

@@ -10,9 +10,7 @@
 namespace lakelet::spark {
 namespace {
 
-using HashBytes = uint64_t (*)(std::string_view, uint64_t);
-
-template <class Number>
+template <class Number, class HashBytes>
 uint64_t HashNumber(Number number, uint64_t seed, HashBytes hash) {
   return hash({reinterpret_cast<const char*>(&number), sizeof number}, seed);
 }
@@ -25,6 +23,7 @@ std::string BigEndian(Int128 number) {
   return bytes;
 }
 
+template <class HashBytes>
 uint64_t Hash(const Datum& value, const Type& type, uint64_t seed, HashBytes hash) {
   if (value.IsNull()) return seed;
   if (type.IsNested()) {
@@ -50,14 +49,16 @@ uint64_t Hash(const Datum& value, const Type& type, uint64_t seed, HashBytes has
 
 uint32_t Murmur3(std::string_view bytes, uint32_t seed) {
   uint32_t hash = seed;
-  for (size_t at = 0; at < bytes.size();) {
-    auto word = static_cast<uint32_t>(
-        static_cast<int8_t>(bytes[at]));  // NOLINT(bugprone-signed-char-misuse)
-    const size_t size = at + 4 <= bytes.size() ? 4 : 1;
-    if (size == 4) std::memcpy(&word, bytes.data() + at, size);
+  const auto mix = [&](uint32_t word) {
     hash = (std::rotl(hash ^ (std::rotl(word * 0xcc9e2d51, 15) * 0x1b873593), 13) * 5) + 0xe6546b64;
-    at += size;
+  };
+  size_t at = 0;
+  for (uint32_t word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+    std::memcpy(&word, bytes.data() + at, sizeof word);
+    mix(word);
   }
+  for (const char byte : bytes.substr(at))
+    mix(static_cast<uint32_t>(int32_t{static_cast<int8_t>(byte)}));
   hash ^= bytes.size();
   hash = (hash ^ (hash >> 16)) * 0x85ebca6b;
   hash = (hash ^ (hash >> 13)) * 0xc2b2ae35;

@@ -1,6 +1,8 @@
 #include "spark/json.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "spark/calendar.h"
 #include "spark/text.h"
@@ -12,191 +14,312 @@ constexpr int kMaxDepth = 1000;
 constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t/";
 constexpr std::string_view kEscapes = "\"\\bfnrt/";
 
+// Sets the high bit of the first of eight bytes that is `quote`, a backslash or a control code, and
+// perhaps of later ones. Such a byte is below what is subtracted from it.
+inline uint64_t SpecialBits(const char* at, char quote) {
+  const uint64_t bytes = EightBytes(at);
+  const uint64_t below = ((bytes ^ (kEachByte * quote)) - kEachByte) |
+                         ((bytes ^ (kEachByte * '\\')) - kEachByte) | (bytes - (kEachByte * ' '));
+  return below & ~bytes & (kEachByte * 0x80);
+}
+
+// The first such byte, or else `end`.
+inline const char* FindSpecial(const char* at, const char* end, char quote) {
+  for (; end - at >= 8; at += 8) {
+    if (const uint64_t bits = SpecialBits(at, quote); bits != 0)
+      return at + (std::countr_zero(bits) / 8);
+  }
+  while (at != end && *at != quote && *at != '\\' && (*at & 0xE0) != 0) ++at;
+  return at;
+}
+
+bool NeedsEscapes(std::string_view text) {
+  const char* end = text.data() + text.size();
+  if (text.size() < 8) return FindSpecial(text.data(), end, '"') != end;
+  uint64_t bits = SpecialBits(end - 8, '"');
+  for (const char* at = text.data(); end - at > 8; at += 8) bits |= SpecialBits(at, '"');
+  return bits != 0;
+}
+
+bool IsSpace(char c) {
+  return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+std::optional<char32_t> TakeCodeUnit(std::string_view& rest) {
+  if (rest.size() < 5 || rest[0] != 'u') return std::nullopt;
+  char32_t unit = 0;
+  for (const char c : rest.substr(1, 4)) {
+    if (DigitValue(c) < 0 || DigitValue(c) > 15) return std::nullopt;
+    unit = (unit * 16) + DigitValue(c);
+  }
+  rest.remove_prefix(5);
+  return unit;
+}
+
+// Each step takes the place at which it starts, and returns its end, or null at a fault.
 class Reader {
  public:
-  Reader(std::string_view text, const JsonSyntax& syntax) : rest_(text), syntax_(syntax) {}
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): a level is set when it is reached
+  Reader(std::string_view text, Context& memory, const JsonSyntax& syntax)
+      : end_(text.data() + text.size()), memory_(memory), syntax_(syntax) {}
 
-  bool Value(Json& json, int depth) {
-    if (depth >= kMaxDepth) return false;
-    if (Take('[')) return Items(json, Json::kList, depth);
-    if (Take('{')) return Items(json, Json::kObject, depth);
-    if (rest_.starts_with('"') || rest_.starts_with('\'')) {
+  [[gnu::always_inline]] const char* Value(const char* at, Json& json, int depth) {
+    at = SkipSpaces(at);
+    if (at == end_) return nullptr;
+    if (*at == '"' || *at == '\'') {
       json.form = Json::kText;
-      return String(json.text);
+      return String(at, json.text);
     }
-    json.text = rest_.substr(0, rest_.find_first_of(",]} \t\r\n"));
-    rest_.remove_prefix(json.text.size());
-    if (json.text == "null") return true;
-    json.form = json.text == "true" || json.text == "false" ? Json::kTruth : Json::kNumber;
-    return json.form == Json::kTruth || IsNumber(json.text);
+    if (*at == '{') return Items<Json::kObject>(at + 1, json, depth);
+    if (*at == '[') return Items<Json::kList>(at + 1, json, depth);
+    return Word(at, json);
   }
 
  private:
-  bool Take(char c) {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-    const bool found = rest_.starts_with(c);
-    if (found) rest_.remove_prefix(1);
-    return found;
+  // The items at one depth stand end to end, so those of each list or object do too.
+  struct Level {
+    Json* next;
+    Json* end;
+  };
+
+  const char* SkipSpaces(const char* at) const {
+    while (at != end_ && *at <= ' ' && IsSpace(*at)) ++at;
+    return at;
   }
 
-  bool Items(Json& json, Json::Form form, int depth) {
-    json.form = form;
-    const char end = form == Json::kList ? ']' : '}';
-    if (Take(end)) return true;
-    do {
-      Json& item = json.items.emplace_back();
-      if (form == Json::kObject && (!String(item.key) || !Take(':'))) return false;
-      if (!Value(item, depth + 1)) return false;
-    } while (Take(','));
-    return Take(end);
-  }
-
-  bool IsNumber(std::string_view text) const {
-    if (HasWord("NaN Infinity +Infinity -Infinity +INF -INF", text)) return syntax_.non_numbers;
-    Cursor cursor{text};
-    const auto digits = [&] {
-      const size_t count =
-          std::min(cursor.rest.find_first_not_of("0123456789"), cursor.rest.size());
-      cursor.rest.remove_prefix(count);
-      return count;
-    };
-    cursor.Take('-');
-    const bool zero = cursor.rest.starts_with('0') && !syntax_.leading_zeros;
-    if (const size_t count = digits(); count == 0 || (zero && count > 1)) return false;
-    if (cursor.Take('.') && digits() == 0) return false;
-    if (cursor.TakeWord("e")) {
-      if (!cursor.Take('-')) cursor.Take('+');
-      if (digits() == 0) return false;
+  bool Take(const char*& at, char c) const {
+    if (at == end_ || *at != c) {
+      at = SkipSpaces(at);
+      if (at == end_ || *at != c) return false;
     }
-    return cursor.rest.empty();
-  }
-
-  std::optional<char32_t> CodeUnit() {
-    if (rest_.size() < 5 || rest_[0] != 'u') return std::nullopt;
-    char32_t unit = 0;
-    for (const char c : rest_.substr(1, 4)) {
-      if (DigitValue(c) < 0 || DigitValue(c) > 15) return std::nullopt;
-      unit = (unit * 16) + DigitValue(c);
-    }
-    rest_.remove_prefix(5);
-    return unit;
-  }
-
-  bool Escape(std::string& text) {
-    if (std::optional<char32_t> unit = CodeUnit()) {
-      if (*unit >= 0xD800 && *unit < 0xDC00 && rest_.starts_with("\\u")) {
-        rest_.remove_prefix(1);
-        unit = 0x10000 + ((*unit - 0xD800) << 10) + (CodeUnit().value_or(0) & 0x3FF);
-      }
-      AppendCharacter(text, *unit);
-      return true;
-    }
-    if (rest_.empty()) return false;
-    const size_t known = kEscapes.find(rest_[0]);
-    if (known >= kEscapes.size() && (rest_[0] != '\'' || !syntax_.single_quotes)) return false;
-    text += known < kEscapes.size() ? kEscaped[known] : '\'';
-    rest_.remove_prefix(1);
+    ++at;
     return true;
   }
 
-  bool String(std::string& text) {
-    const char quote = syntax_.single_quotes && Take('\'') ? '\'' : '"';
-    if (quote == '"' && !Take('"')) return false;
-    while (!rest_.empty()) {
-      const char c = rest_[0];
-      rest_.remove_prefix(1);
-      if (c == quote) return true;
-      if (c == '\\' ? !Escape(text) : (c & 0xE0) == 0 && !syntax_.control_codes) return false;
-      if (c != '\\') text += c;
+  // Moves the items from `first` on to a place with room for more, and returns that.
+  [[gnu::noinline]] Json* Enlarge(Level& level, Json* first, const char* at) {
+    const size_t most_left = ((end_ - at) / 2) + 1;
+    const size_t count = level.next - first;
+    const size_t room = count + std::min(std::max<size_t>(count, 12), most_left);
+    Json* place = memory_.Allocate<Json>(room);
+    level = {std::uninitialized_copy_n(first, count, place), place + room};
+    return place;
+  }
+
+  template <Json::Form form>
+  const char* Items(const char* at, Json& json, int depth) {
+    constexpr char kEnd = form == Json::kList ? ']' : '}';
+    json.form = form;
+    if (Take(at, kEnd)) return at;
+    if (depth + 1 >= kMaxDepth) return nullptr;
+    if (depth == reached_) levels_[reached_++] = {};
+    Level& level = levels_[depth];
+    Json* first = level.next;
+    do {
+      if (level.next == level.end) first = Enlarge(level, first, at);
+      Json& item = *new (level.next++) Json();
+      if (form == Json::kObject) {
+        at = String(SkipSpaces(at), item.key);
+        if (at == nullptr || !Take(at, ':')) return nullptr;
+      }
+      at = Value(at, item, depth + 1);
+      if (at == nullptr) return nullptr;
+    } while (Take(at, ','));
+    json.items = {first, level.next};
+    return Take(at, kEnd) ? at : nullptr;
+  }
+
+  [[gnu::always_inline]] const char* Number(const char* at) const {
+    const auto take = [&](char c) { return at != end_ && *at == c && (++at != nullptr); };
+    const auto digits = [&] {
+      const char* first = at;
+      while (at != end_ && IsDigit(*at)) ++at;
+      return at - first;
+    };
+    take('-');
+    const bool zero = at != end_ && *at == '0' && !syntax_.leading_zeros;
+    if (const auto count = digits(); count == 0 || (zero && count > 1)) return nullptr;
+    if (take('.') && digits() == 0) return nullptr;
+    if (take('e') || take('E')) {
+      if (!take('-')) take('+');
+      if (digits() == 0) return nullptr;
     }
-    return false;
+    return at;
   }
 
-  std::string_view rest_;
-  JsonSyntax syntax_;
+  [[gnu::always_inline]] const char* Word(const char* at, Json& json) const {
+    const auto ends = [](char c) { return c == ',' || c == '}' || c == ']' || IsSpace(c); };
+    json.form = Json::kNumber;
+    if (const char* end = Number(at); end != nullptr) {
+      json.text = {at, end};
+      return end == end_ || ends(*end) ? end : nullptr;
+    }
+    json.text = {at, std::find_if(at, end_, ends)};
+    if (SameText(json.text, "true") || SameText(json.text, "false")) {
+      json.form = Json::kTruth;
+    } else if (SameText(json.text, "null")) {
+      json.form = Json::kNull;
+    } else if (!syntax_.non_numbers ||
+               !HasWord("NaN Infinity +Infinity -Infinity +INF -INF", json.text)) {
+      return nullptr;
+    }
+    return at + json.text.size();
+  }
+
+  [[gnu::always_inline]] const char* String(const char* at, std::string_view& text) {
+    if (at == end_) return nullptr;
+    if (*at == '"') {
+      const char* end = FindSpecial(at + 1, end_, '"');
+      text = {at + 1, end};
+      if (end != end_ && *end == '"') return end + 1;
+    }
+    return RareString(at, text);
+  }
+
+  // One that has escapes, control codes or single quotes.
+  [[gnu::noinline]] const char* RareString(const char* at, std::string_view& text) {
+    const char quote = *at++;
+    if (quote != '"' && (quote != '\'' || !syntax_.single_quotes)) return nullptr;
+    decoded_.clear();
+    while (true) {
+      const char* special = FindSpecial(at, end_, quote);
+      if (special == end_) return nullptr;
+      decoded_.append(at, special - at);
+      std::string_view rest(special + 1, end_);
+      if (*special == quote) {
+        text = memory_.Keep(decoded_).Text();
+        return rest.data();
+      }
+      if (*special == '\\' ? !Escape(rest) : !syntax_.control_codes) return nullptr;
+      if (*special != '\\') decoded_ += *special;
+      at = rest.data();
+    }
+  }
+
+  bool Escape(std::string_view& rest) {
+    if (std::optional<char32_t> unit = TakeCodeUnit(rest)) {
+      if (*unit >= 0xD800 && *unit < 0xDC00 && rest.starts_with("\\u")) {
+        rest.remove_prefix(1);
+        unit = 0x10000 + ((*unit - 0xD800) << 10) + (TakeCodeUnit(rest).value_or(0) & 0x3FF);
+      }
+      AppendCharacter(decoded_, *unit);
+      return true;
+    }
+    if (rest.empty()) return false;
+    const size_t known = kEscapes.find(rest[0]);
+    if (known >= kEscapes.size() && (rest[0] != '\'' || !syntax_.single_quotes)) return false;
+    decoded_ += known < kEscapes.size() ? kEscaped[known] : '\'';
+    rest.remove_prefix(1);
+    return true;
+  }
+
+  const char* const end_;
+  Context& memory_;
+  const JsonSyntax syntax_;
+  std::string decoded_;
+  int reached_ = 0;
+  std::array<Level, kMaxDepth> levels_;
 };
-
-void Write(const Json& json, std::string (*number)(const Json&), std::string& text) {
-  if (json.form < Json::kList) {
-    text += json.form == Json::kText     ? JsonString(json.text)
-            : json.form == Json::kNumber ? number(json)
-                                         : json.text;
-    return;
-  }
-  text += json.form == Json::kList ? '[' : '{';
-  for (const Json& item : json.items) {
-    if (&item != json.items.data()) text += ',';
-    if (json.form == Json::kObject) (text += JsonString(item.key)) += ':';
-    Write(item, number, text);
-  }
-  text += json.form == Json::kList ? ']' : '}';
-}
 
 }  // namespace
 
 bool Json::IsInteger() const {
-  return form == kNumber && text.find_first_not_of("-0123456789") == std::string::npos;
+  return form == kNumber &&
+         std::ranges::all_of(text, [](char c) { return IsDigit(c) || c == '-'; });
 }
 
 const Json* Json::Member(std::string_view name) const {
-  const auto found = std::ranges::find(items, name, &Json::key);
-  return form == kObject && found != items.end() ? &*found : nullptr;
+  for (const Json& item : items) {
+    if (form == kObject && SameText(item.key, name)) return &item;
+  }
+  return nullptr;
 }
 
-std::optional<Json> ParseJson(std::string_view text, const JsonSyntax& syntax) {
+std::optional<Json> ParseJson(std::string_view text, Context& memory, const JsonSyntax& syntax) {
   Json json;
-  if (!Reader(text, syntax).Value(json, 0)) return std::nullopt;
+  if (Reader(text, memory, syntax).Value(text.data(), json, 0) == nullptr) return std::nullopt;
   return json;
 }
 
-std::string JsonString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    if (const size_t known = kEscaped.find(c); known < kEscaped.size() && c != '/') {
-      (quoted += '\\') += kEscapes[known];
-    } else if ((c & 0xE0) == 0) {
-      quoted += "\\u00" + Hex({&c, 1});
-    } else {
-      quoted += c;
-    }
+void AppendJsonString(std::string_view text, TextBuffer& json) {
+  if (!NeedsEscapes(text)) {
+    char* out = json.Extend(text.size() + 2);
+    *out = '"';
+    *WriteText(text, out + 1) = '"';
+    return;
   }
-  return quoted + '"';
+  json += '"';
+  for (const char *at = text.data(), *end = at + text.size();;) {
+    const char* special = FindSpecial(at, end, '"');
+    json += std::string_view(at, special);
+    if (special == end) break;
+    if (const size_t known = kEscaped.find(*special); known < kEscaped.size()) {
+      (json += '\\') += kEscapes[known];
+    } else {
+      (json += "\\u00") += Hex({special, 1});
+    }
+    at = special + 1;
+  }
+  json += '"';
 }
 
-std::string JsonText(const Json& json, std::string (*number)(const Json&)) {
-  std::string text;
-  Write(json, number, text);
-  return text;
+std::string JsonString(std::string_view text) {
+  TextBuffer json;
+  AppendJsonString(text, json);
+  return std::string(json.View());
 }
 
-std::optional<std::vector<PathStep>> ParsePath(std::string_view path) {
+void AppendJson(const Json& json, NumberSpelling number, TextBuffer& text) {
+  if (json.form == Json::kText) {
+    AppendJsonString(json.text, text);
+  } else if (json.form == Json::kNumber && number != nullptr) {
+    text += number(json);
+  } else if (json.form < Json::kList) {
+    text += json.text;
+  } else {
+    text += json.form == Json::kList ? '[' : '{';
+    for (const Json& item : json.items) {
+      if (&item != json.items.data()) text += ',';
+      if (json.form == Json::kObject) {
+        AppendJsonString(item.key, text);
+        text += ':';
+      }
+      AppendJson(item, number, text);
+    }
+    text += json.form == Json::kList ? ']' : '}';
+  }
+}
+
+std::string JsonText(const Json& json, NumberSpelling number) {
+  TextBuffer text;
+  AppendJson(json, number, text);
+  return std::string(text.View());
+}
+
+JsonPath::JsonPath(std::string_view path) {
   Cursor cursor{path};
-  if (!cursor.Take('$')) return std::nullopt;
-  std::vector<PathStep> steps;
   const auto take_key = [&](std::string_view ends) {
     steps.push_back(
         {PathStep::kKey, std::string(cursor.rest.substr(0, cursor.rest.find_first_of(ends)))});
     cursor.rest.remove_prefix(steps.back().key.size());
     return !steps.back().key.empty();
   };
-  while (!cursor.rest.empty()) {
-    bool valid = true;
+  for (is_valid = cursor.Take('$'); is_valid && !cursor.rest.empty();) {
     if (cursor.TakeWord("[*]")) {
       steps.push_back({PathStep::kEach});
+      finds_several = true;
     } else if (cursor.Take('.')) {
-      valid = take_key(".[");
+      is_valid = take_key(".[");
     } else if (cursor.TakeWord("['")) {
-      valid = take_key("'") && cursor.TakeWord("']");
+      is_valid = take_key("'") && cursor.TakeWord("']");
     } else if (cursor.TakeWord("[\"")) {
-      valid = take_key("\"") && cursor.TakeWord("\"]");
+      is_valid = take_key("\"") && cursor.TakeWord("\"]");
     } else {
       const std::optional<int64_t> index = cursor.Take('[') ? cursor.Digits(1, 18) : std::nullopt;
-      valid = index && cursor.Take(']');
+      is_valid = index && cursor.Take(']');
       steps.push_back({PathStep::kIndex, "", static_cast<size_t>(index.value_or(0))});
     }
-    if (!valid) return std::nullopt;
   }
-  return steps;
 }
 
 const Json* Follow(const Json& json, const PathStep& step) {

@@ -1,12 +1,16 @@
 #include "spark/numbers.h"
 
+#include <fast_float/fast_float.h>
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
+#include "spark/short_numbers.h"
 #include "spark/text.h"
 
 namespace lakelet::spark {
@@ -66,20 +70,6 @@ std::pair<Wide, Wide> Divide(const Wide& dividend, const Wide& divisor) {
   return {quotient, rest};
 }
 
-// Whether to add one to the size of a number that was cut. `half` compares the cut with a half.
-bool RoundsAway(Rounding rounding, bool negative, bool odd, int half) {
-  switch (rounding) {
-    case Rounding::kHalfUp:
-      return half >= 0;
-    case Rounding::kHalfEven:
-      return half > 0 || (half == 0 && odd);
-    case Rounding::kDown:
-      return false;
-    default:
-      return negative == (rounding == Rounding::kFloor);
-  }
-}
-
 // `size` times ten to the `exponent`, over `divisor`.
 std::optional<Int128> Quotient(bool negative, Wide size, Wide divisor, int exponent, int precision,
                                Rounding rounding) {
@@ -116,15 +106,6 @@ bool TakeSign(std::string_view& text) {
 
 }  // namespace
 
-Int128 Pow10(int exponent) {
-  static constexpr auto kPowers = [] {
-    std::array<Int128, kMaxDigits + 1> powers{1};
-    for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
-    return powers;
-  }();
-  return kPowers[exponent];
-}
-
 std::optional<Int128> Rescale(Decimal value, int precision, int scale, Rounding rounding) {
   if (value.scale == scale && Abs(value.digits) < Pow10(precision)) return value.digits;
   return Quotient(value.digits < 0, SizeOf(value), {0, 1}, scale - value.scale, precision,
@@ -159,7 +140,8 @@ std::optional<Int128> Calculate(char operation, Decimal left, Decimal right, int
 
 double ToDouble(Decimal value) {
   if (!FitsBits(value.digits, 54) || value.scale > 22) return Numeral::Of(value).ToDouble();
-  return static_cast<double>(value.digits) / static_cast<double>(Pow10(value.scale));
+  return static_cast<double>(static_cast<int64_t>(value.digits)) /
+         static_cast<double>(Pow10(value.scale));
 }
 
 Numeral Numeral::Of(Decimal value) {
@@ -241,23 +223,67 @@ std::optional<Int128> Numeral::ToDecimal(int precision, int scale) const {
   return negative ? -whole : whole;
 }
 
-std::string DecimalText(Decimal value) {
-  return Numeral::Of(value).Plain(value.scale);
+char* WriteDigits(uint64_t value, size_t least, char* out) {
+  constexpr uint64_t kEightDigits = 100'000'000;
+  if (value >= kEightDigits || least > 8) {
+    out = WriteDigits(value / kEightDigits, std::max<size_t>(least, 8) - 8, out);
+    return WriteDigits(value % kEightDigits, 8, out);
+  }
+  // Halves the digits three times over, until each has a byte. No branch depends on their number.
+  uint64_t digits = (value / 10'000) | ((value % 10'000) << 32);
+  uint64_t high = ((digits * 10'486) >> 20) & 0x0000007F0000007F;  // over 100
+  digits = high | ((digits - (high * 100)) << 16);
+  high = ((digits * 103) >> 10) & 0x000F000F000F000F;  // over 10
+  digits = high | ((digits - (high * 10)) << 8);
+  const size_t count =
+      std::max<size_t>(least, 8 - (std::countr_zero(digits | (uint64_t{1} << 56)) / 8));
+  digits = (digits + (kEachByte * '0')) >> (8 * (8 - count));
+  std::memcpy(out, &digits, sizeof digits);
+  return out + count;
 }
 
-std::string DoubleText(double value, bool is_float) {
-  if (std::isnan(value)) return "NaN";
-  const std::string sign = std::signbit(value) ? "-" : "";
-  if (std::isinf(value)) return sign + "Infinity";
-  if (std::abs(value) == (is_float ? 0x1p-149 : 0x1p-1074)) {
-    return sign + (is_float ? "1.4E-45" : "4.9E-324");
+char* WriteDecimal(const Decimal& value, char* out) {
+  if (!FitsBits(value.digits, 63) || value.scale > kShortDigits)
+    return WriteText(Numeral::Of(value).Plain(value.scale), out);
+  if (value.digits < 0) *out++ = '-';
+  const auto size = static_cast<uint64_t>(Abs(value.digits));
+  const auto unit = static_cast<uint64_t>(Pow10(value.scale));
+  out = WriteDigits(size / unit, 1, out);
+  if (value.scale == 0) return out;
+  *out++ = '.';
+  return WriteDigits(size % unit, value.scale, out);
+}
+
+char* WriteDouble(double value, bool is_float, char* out) {
+  if (std::isnan(value)) return WriteText("NaN", out);
+  if (std::signbit(value)) *out++ = '-';
+  value = std::abs(value);
+  if (value >= 1e-3 && value < 1e7) {  // where fmt has no exponent either
+    fmt::memory_buffer text;
+    is_float ? fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), static_cast<float>(value))
+             : fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), value);
+    out = WriteText({text.data(), text.size()}, out);
+    return value == static_cast<int32_t>(value) ? WriteText(".0", out) : out;
   }
-  Numeral number = Numeral::Of(std::abs(value), is_float);
+  if (std::isinf(value)) return WriteText("Infinity", out);
+  if (value == (is_float ? 0x1p-149 : 0x1p-1074))
+    return WriteText(is_float ? "1.4E-45" : "4.9E-324", out);
+  Numeral number = Numeral::Of(value, is_float);
   const int exponent = number.point - 1;
   const bool plain = exponent >= -3 && exponent < 7;
   if (!plain) number.point = 1;
-  return sign + number.Plain(std::max(number.Scale(), 1)) +
-         (plain ? "" : "E" + std::to_string(exponent));
+  out = WriteText(number.Plain(std::max(number.Scale(), 1)), out);
+  return plain ? out : WriteText("E" + std::to_string(exponent), out);
+}
+
+std::string DecimalText(Decimal value) {
+  std::array<char, kNumberBytes> text{};
+  return {text.data(), WriteDecimal(value, text.data())};
+}
+
+std::string DoubleText(double value, bool is_float) {
+  std::array<char, kNumberBytes> text{};
+  return {text.data(), WriteDouble(value, is_float, text.data())};
 }
 
 std::optional<int64_t> ParseInteger(std::string_view text) {
@@ -270,16 +296,15 @@ std::optional<int64_t> ParseInteger(std::string_view text) {
 std::optional<double> ParseDouble(std::string_view text, bool is_float) {
   const std::string_view whole = text;
   const double sign = TakeSign(text) ? -1 : 1;
-  if (SameWord(text, "inf") || SameWord(text, "infinity")) return sign * INFINITY;
-  if (SameWord(whole, "nan") || text == "NaN") return NAN;
-  if (!text.empty() && std::string_view("dDfF").find(text.back()) != std::string_view::npos) {
-    text.remove_suffix(1);
+  if (text.empty() || (!IsDigit(text[0]) && text[0] != '.')) {
+    if (SameWord(text, "inf") || SameWord(text, "infinity")) return sign * INFINITY;
+    return SameWord(whole, "nan") || text == "NaN" ? std::optional<double>(NAN) : std::nullopt;
   }
-  if (text.empty() || (!IsDigit(text[0]) && text[0] != '.')) return std::nullopt;
+  if (const char last = LowerLetter(text.back()); last == 'd' || last == 'f') text.remove_suffix(1);
   double wide = 0;
   float narrow = 0;
-  const auto [end, error] = is_float ? std::from_chars(text.begin(), text.end(), narrow)
-                                     : std::from_chars(text.begin(), text.end(), wide);
+  const auto [end, error] = is_float ? fast_float::from_chars(text.begin(), text.end(), narrow)
+                                     : fast_float::from_chars(text.begin(), text.end(), wide);
   if (end != text.end()) return std::nullopt;
   if (error != std::errc())
     return sign * (Numeral::Parse(text).value_or(Numeral()).point > 0 ? INFINITY : 0);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,13 +16,22 @@ using UInt128 = unsigned __int128;
 enum class Rounding : uint8_t { kHalfUp, kHalfEven, kDown, kFloor, kCeiling };
 
 // For an exponent from 0 to 38.
-Int128 Pow10(int exponent);
+inline Int128 Pow10(int exponent) {
+  static constexpr auto kPowers = [] {
+    std::array<Int128, 39> powers{1};
+    for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+    return powers;
+  }();
+  return kPowers[exponent];
+}
 
 inline Int128 Abs(Int128 value) {
   return value < 0 ? -value : value;
 }
 
 inline bool FitsBits(Int128 value, int bits) {
+  const auto low = static_cast<int64_t>(value);
+  if (bits <= 64) return low == value && (low >> (bits - 1)) == (low >> 63);
   return (value >> (bits - 1)) == (value < 0 ? -1 : 0);
 }
 
@@ -60,6 +71,25 @@ struct Numeral {
   std::optional<Int128> ToDecimal(int precision, int scale) const;
 };
 
+// Of a number below 100.
+inline char* WriteTwoDigits(uint32_t value, char* out) {
+  static constexpr auto kPairs = [] {
+    std::array<char, 200> pairs{};
+    for (size_t i = 0; i < pairs.size(); ++i)
+      pairs[i] = static_cast<char>('0' + (i % 2 == 0 ? i / 20 : i / 2 % 10));
+    return pairs;
+  }();
+  std::memcpy(out, &kPairs[size_t{2} * value], 2);
+  return out + 2;
+}
+
+// With zeros before it, if it has fewer than `least` digits. It may spoil 7 bytes past its end.
+char* WriteDigits(uint64_t value, size_t least, char* out);
+
+// Neither writes more than kNumberBytes.
+inline constexpr size_t kNumberBytes = 48;
+char* WriteDecimal(const Decimal& value, char* out);
+char* WriteDouble(double value, bool is_float, char* out);
 std::string DecimalText(Decimal value);
 std::string DoubleText(double value, bool is_float = false);
 

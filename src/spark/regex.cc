@@ -123,9 +123,23 @@ class Respelling {
   bool set_operations_ = false;
 };
 
+// The one text that a pattern such as `, ` or `\|` matches. Empty for any other pattern.
+std::string LiteralOf(std::string_view pattern) {
+  std::string literal;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] == '\\') {
+      if (++i == pattern.size() || IsLetter(pattern[i]) || IsDigit(pattern[i])) return "";
+    } else if (std::string_view("^$.|?*+()[]{}").find(pattern[i]) != std::string_view::npos) {
+      return "";
+    }
+    literal += pattern[i];
+  }
+  return literal;
+}
+
 }  // namespace
 
-Regex::Regex(std::string_view pattern) {
+Regex::Regex(std::string_view pattern) : literal_(LiteralOf(pattern)) {
   const Respelling respelled(pattern);
   int error = 0;
   size_t place = 0;
@@ -136,39 +150,27 @@ Regex::Regex(std::string_view pattern) {
                             &error, &place, nullptr),
               pcre2_code_free);
   if (!code_) Invalid(pattern, ErrorText(error));
-  pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
+  is_compiled_ = literal_.empty() && pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0;
   match_.reset(pcre2_match_data_create_from_pattern(code_.get(), nullptr), pcre2_match_data_free);
+  static_assert(PCRE2_UNSET == SIZE_MAX);
+  bounds_ = pcre2_get_ovector_pointer(match_.get());
+  group_count_ = pcre2_get_ovector_count(match_.get()) - 1;
 }
 
-void Regex::ForEachMatch(std::string_view text, const std::function<bool()>& visit) const {
-  text_ = text.empty() ? "" : text;
-  const auto match = [&](size_t from, uint32_t options) {
-    return pcre2_match(code_.get(), reinterpret_cast<const uint8_t*>(text_.data()), text_.size(),
-                       from, options | PCRE2_NO_UTF_CHECK, match_.get(), nullptr);
-  };
-  for (size_t from = 0; from <= text.size();) {
-    int status = match(from, 0);
-    if (status == PCRE2_ERROR_JIT_STACKLIMIT) status = match(from, PCRE2_NO_JIT);
-    if (status == PCRE2_ERROR_NOMATCH) return;
-    if (status < 0) {
-      throw Error(ErrorKind::kLimit, "A regular expression needs too much work: {}",
-                  ErrorText(status));
-    }
-    const size_t* bounds = pcre2_get_ovector_pointer(match_.get());
-    from = bounds[1];
-    if (bounds[0] == from) from += std::max<size_t>(CharacterOffset(text.substr(from), 1), 1);
-    if (!visit()) return;
+bool Regex::Find(size_t from) const {
+  if (!literal_.empty()) {
+    bounds_[0] = literal_.size() == 1 ? text_.find(literal_[0], from) : text_.find(literal_, from);
+    bounds_[1] = bounds_[0] + literal_.size();
+    return bounds_[0] != std::string_view::npos;
   }
-}
-
-std::optional<std::string_view> Regex::Group(size_t index) const {
-  const size_t* bounds = pcre2_get_ovector_pointer(match_.get()) + (2 * index);
-  if (bounds[0] == PCRE2_UNSET) return std::nullopt;
-  return text_.substr(bounds[0], bounds[1] - bounds[0]);
-}
-
-size_t Regex::GroupCount() const {
-  return pcre2_get_ovector_count(match_.get()) - 1;
+  const auto match = [&](auto function, uint32_t options) {
+    return function(code_.get(), reinterpret_cast<const uint8_t*>(text_.data()), text_.size(), from,
+                    options | PCRE2_NO_UTF_CHECK, match_.get(), nullptr);
+  };
+  int status = is_compiled_ ? match(pcre2_jit_match, 0) : PCRE2_ERROR_JIT_STACKLIMIT;
+  if (status == PCRE2_ERROR_JIT_STACKLIMIT) status = match(pcre2_match, PCRE2_NO_JIT);
+  if (status >= 0 || status == PCRE2_ERROR_NOMATCH) return status >= 0;
+  throw Error(ErrorKind::kLimit, "A regular expression needs too much work: {}", ErrorText(status));
 }
 
 std::optional<size_t> Regex::GroupNamed(std::string_view name) const {

@@ -119,11 +119,6 @@ bool Type::Contains(TypeId kind) const {
          std::ranges::any_of(Fields(), [&](const Field& each) { return each.type.Contains(kind); });
 }
 
-int Type::Bits() const {
-  if (IsIntegral()) return 8 << (id - kByte);
-  return id == kDate || id == kYearMonth ? 32 : 64;
-}
-
 bool Type::operator==(const Type& other) const {
   return id == other.id && precision == other.precision && scale == other.scale &&
          first_unit == other.first_unit && last_unit == other.last_unit &&

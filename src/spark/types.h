@@ -73,7 +73,10 @@ class Type {
   bool Contains(TypeId kind) const;
 
   // Of an integer, or of what stands for one.
-  int Bits() const;
+  int Bits() const {
+    if (IsIntegral()) return 8 << (id - kByte);
+    return id == kDate || id == kYearMonth ? 32 : 64;
+  }
 
   bool operator==(const Type& other) const;
   bool operator==(TypeId kind) const { return id == kind; }

@@ -11,10 +11,17 @@ namespace {
 
 bool SortKeys(Json& json) {
   if (json.form == Json::kObject) {
-    std::ranges::sort(json.items, {}, &Json::key);
-    if (std::ranges::adjacent_find(json.items, {}, &Json::key) != json.items.end()) return false;
+    const auto in_order = [&] {
+      return std::ranges::adjacent_find(json.items, std::ranges::greater_equal(), &Json::key) ==
+             json.items.end();
+    };
+    if (!in_order()) {
+      std::ranges::sort(json.items, {}, &Json::key);
+      if (!in_order()) return false;
+    }
   }
-  return std::ranges::all_of(json.items, SortKeys);
+  return std::ranges::all_of(json.items,
+                             [](Json& item) { return item.items.empty() || SortKeys(item); });
 }
 
 Type NumberType(const Json& number) {
@@ -68,40 +75,42 @@ Datum ItemsFromVariant(const Json& variant, const Type& to, Context& context, Ca
   }
   for (const Json& item : variant.items) {
     const Datum value = FromVariant(item, to.Fields().back().type, context, mode);
-    items.push_back(to == kMap ? context.Pair(context.Keep(item.key), value) : value);
+    items.push_back(to == kMap ? context.Pair(item.key, value) : value);
   }
   return context.List(items);
 }
 
 }  // namespace
 
-std::optional<Json> ParseVariant(std::string_view text) {
-  std::optional<Json> json = ParseJson(text, {.single_quotes = false});
+std::optional<Json> ParseVariant(std::string_view text, Context& memory) {
+  std::optional<Json> json = ParseJson(text, memory, {.single_quotes = false});
   if (json && !SortKeys(*json)) return std::nullopt;
   return json;
 }
 
-Json ReadVariant(const Datum& value) {
-  std::optional<Json> json = ParseJson(value.Text(), {.non_numbers = true});
+Json ReadVariant(const Datum& value, Context& memory) {
+  std::optional<Json> json = ParseJson(value.Text(), memory, {.non_numbers = true});
   if (!json || !SortKeys(*json)) Fail("MALFORMED_VARIANT", "A variant is not valid");
-  return std::move(*json);
+  return *json;
 }
 
-std::string VariantValue(const Json& variant) {
-  return JsonText(variant, [](const Json& number) { return number.text; });
+Datum VariantValue(const Json& variant, Context& memory) {
+  TextBuffer text;
+  AppendJson(variant, nullptr, text);
+  return memory.Keep(text.View());
 }
 
 std::string VariantJson(const Json& variant) {
   return JsonText(variant, NumberText);
 }
 
-std::string ToVariant(const Datum& value, const Type& type) {
-  const std::string text = Unsorted(value, type);
-  return type.IsNested() ? VariantValue(ReadVariant(std::string_view(text))) : text;
+Datum ToVariant(const Datum& value, const Type& type, Context& memory) {
+  const Datum text = memory.Keep(Unsorted(value, type));
+  return type.IsNested() ? VariantValue(ReadVariant(text, memory), memory) : text;
 }
 
 Datum FromVariant(const Json& variant, const Type& to, Context& context, CastMode mode) {
-  if (to == kVariant) return context.Keep(VariantValue(variant));
+  if (to == kVariant) return VariantValue(variant, context);
   if (variant.form == Json::kNull) return {};
   if (variant.form >= Json::kList) {
     if (to == kString) return context.Keep(VariantJson(variant));
@@ -111,7 +120,7 @@ Datum FromVariant(const Json& variant, const Type& to, Context& context, CastMod
     }
   } else if (const Type type = VariantType(variant); CanCast(type, to)) {
     const bool as_text = to == kString && variant.form == Json::kNumber;
-    const Datum text = context.Keep(as_text ? NumberText(variant) : variant.text);
+    const Datum text = as_text ? context.Keep(NumberText(variant)) : variant.text;
     if (as_text) return text;
     const Datum value = Cast(Cast(text, kString, type, context), type, to, context, CastMode::kTry);
     if (!value.IsNull()) return value;
@@ -139,7 +148,8 @@ Type VariantType(const Json& variant) {
     }
     default:
       std::vector<Field> fields;
-      for (const Json& item : variant.items) fields.push_back({item.key, VariantType(item)});
+      for (const Json& item : variant.items)
+        fields.push_back({std::string(item.key), VariantType(item)});
       return Type::Struct(std::move(fields));
   }
 }

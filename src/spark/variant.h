@@ -11,14 +11,14 @@
 namespace lakelet::spark {
 
 // Nothing if it is not JSON, or has a key twice.
-std::optional<Json> ParseVariant(std::string_view text);
-Json ReadVariant(const Datum& value);
-std::string VariantValue(const Json& variant);
+std::optional<Json> ParseVariant(std::string_view text, Context& memory);
+Json ReadVariant(const Datum& value, Context& memory);
+Datum VariantValue(const Json& variant, Context& memory);
 
 // As a user sees it.
 std::string VariantJson(const Json& variant);
 
-std::string ToVariant(const Datum& value, const Type& type);
+Datum ToVariant(const Datum& value, const Type& type, Context& memory);
 Datum FromVariant(const Json& variant, const Type& to, Context& context, CastMode mode);
 
 // Objects are structs in it.

@@ -39,7 +39,8 @@ int main(int count, char** arguments) {
   lakelet::engine::Session session(database, {.dialect = lakelet::engine::Dialect::kDatabricks});
   for (std::string line; std::getline(std::cin, line);) {
     try {
-      std::cout << Answer(session.Execute(lakelet::spark::ParseJson(line)->text));
+      lakelet::spark::Context memory(lakelet::spark::Environment{});
+      std::cout << Answer(session.Execute(lakelet::spark::ParseJson(line, memory)->text));
     } catch (const lakelet::Error& error) {
       std::cout << R"({"message":)" << JsonString(lakelet::spark::MakeValid(error.what())) << "}";
     }

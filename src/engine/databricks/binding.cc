@@ -111,11 +111,14 @@ class Binding {
     }
     if (term->form == TermData::kKernel && values.size() == types.size() &&
         (term->traits & spark::kVolatile) == 0) {
+      if ((term->traits & spark::kSeesNulls) == 0 &&
+          std::ranges::any_of(values, &spark::Datum::IsNull))
+        return spark::Constant({}, term->type);
       row_.arguments = row_.List(values).Items();
       row_.types = types;
       row_.result = term->type;
       try {
-        return spark::Constant(RunKernel(term->kernel, term->traits, row_), term->type);
+        return spark::Constant(spark::RunKernel(term->kernel, term->traits, row_)[0], term->type);
       } catch (const Error&) {
         // It is raised again if a row ever needs the value.
       }

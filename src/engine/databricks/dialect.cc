@@ -383,9 +383,16 @@ bool AddSparkText(ClientContext& context, const duckdb::Vector& values, size_t c
   duckdb::VectorOperations::Cast(context, given, readable, count);
   const VectorReader reader(readable, type);
   spark::Context memory({.zone = DatabricksSession::Of(context).shown_zone});
+  const spark::Type text(spark::kString);
   for (size_t row = 0; row < count; ++row, memory.Forget()) {
     const spark::Datum value = reader.Get(row, memory);
-    value.IsNull() ? out.AddNull("") : out.Add(spark::ToText(value, type, memory.SessionZone()));
+    if (value.IsNull()) {
+      out.AddNull("");
+    } else if (spark::HasShortText(type)) {
+      out.Add(spark::Cast(value, type, text, memory).Text());
+    } else {
+      out.Add(spark::ToText(value, type, memory.SessionZone()));
+    }
   }
   return true;
 }

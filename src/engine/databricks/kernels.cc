@@ -6,8 +6,8 @@
 #include <duckdb/function/function_binder.hpp>
 #include <duckdb/planner/expression/bound_function_expression.hpp>
 
+#include "engine/databricks/kernel_runner.h"
 #include "engine/databricks/session.h"
-#include "engine/databricks/values.h"
 #include "engine/internal/errors.h"
 #include "spark/errors.h"
 
@@ -32,40 +32,20 @@ struct Bound final : duckdb::FunctionData {
   mutable std::atomic<int64_t> threads = 0;
 };
 
-struct Local final : duckdb::FunctionLocalState {
-  explicit Local(spark::Environment environment) : row(std::move(environment)) {}
+struct Local final : duckdb::FunctionLocalState, KernelRunner {
+  using KernelRunner::KernelRunner;
 
-  spark::Row row;
-  std::vector<spark::Type> types;
   bool has_run = false;
 };
 
 duckdb::unique_ptr<duckdb::FunctionLocalState> Start(
     duckdb::ExpressionState& state, const duckdb::BoundFunctionExpression& expression,
     duckdb::FunctionData* data) {
-  auto local = duckdb::make_uniq<Local>(
-      spark::Environment{data->Cast<Bound>().call.zone,
+  const KernelCall& call = data->Cast<Bound>().call;
+  return duckdb::make_uniq<Local>(
+      call, expression,
+      spark::Environment{call.zone,
                          state.HasContext() ? ZoneRulesOf(*state.GetContext().db) : nullptr});
-  for (const BoundExpr& child : expression.GetChildren())
-    local->types.push_back(SparkType(child->GetReturnType()));
-  local->row.types = local->types;
-  local->row.result = SparkType(expression.GetReturnType());
-  return local;
-}
-
-void EachRow(const KernelCall& call, duckdb::DataChunk& input, spark::Row& row,
-             duckdb::Vector& result) {
-  std::vector<VectorReader> readers;
-  readers.reserve(input.ColumnCount());
-  for (const duckdb::Vector& column : input.data)
-    readers.emplace_back(column, row.types[readers.size()]);
-  spark::Datums arguments(readers.size());
-  row.arguments = arguments;
-  for (idx_t index = 0, count = input.size(); index < count; ++index) {
-    for (size_t i = 0; i < readers.size(); ++i) arguments[i] = readers[i].Get(index, row);
-    Write(RunKernel(call.kernel, call.traits, row), row.result, result, index);
-    row.Forget();
-  }
 }
 
 Int128 Widened(int64_t value) {
@@ -103,12 +83,12 @@ void Execute(duckdb::DataChunk& input, duckdb::ExpressionState& state, duckdb::V
   using duckdb::hugeint_t;
   const Bound& bound = state.expr.Cast<duckdb::BoundFunctionExpression>().BindInfo()->Cast<Bound>();
   Local& local = duckdb::ExecuteFunctionState::GetFunctionState(state)->Cast<Local>();
-  spark::Row& row = local.row;
+  spark::Row& row = local.Row();
   if (!std::exchange(local.has_run, true)) row.partition = bound.threads++;
   result.SetVectorType(duckdb::VectorType::FLAT_VECTOR);
   try {
     if (bound.call.kernel != nullptr) {
-      EachRow(bound.call, input, row, result);
+      local.Run(input, result);
     } else if (row.types[0].precision <= 18) {
       Multiply<int64_t, int64_t>(input, row, result);
     } else if (row.types[1].precision <= 18) {
@@ -181,18 +161,6 @@ BoundExpr BindKernel(duckdb::ClientContext& context, const KernelCall& call,
   bound.SetReturnType(type);
   bound.BindInfoMutable() = duckdb::make_uniq<Bound>(call);
   return expression;
-}
-
-spark::Datum RunKernel(spark::Kernel kernel, unsigned traits, spark::Row& row) {
-  if ((traits & spark::kSeesNulls) == 0 &&
-      std::ranges::any_of(row.arguments, &spark::Datum::IsNull))
-    return {};
-  try {
-    return kernel(row);
-  } catch (const Error& error) {
-    if ((traits & spark::kTry) == 0 || !spark::IsDataError(error)) throw;
-    return {};
-  }
 }
 
 duckdb::Exception ToDuckDb(const Error& error, duckdb::QueryLocation place) {

@@ -24,9 +24,6 @@ struct KernelCall {
 BoundExpr BindKernel(duckdb::ClientContext& context, const KernelCall& call,
                      const duckdb::LogicalType& type, BoundExprs arguments);
 
-// With what its traits say about NULLs and errors.
-spark::Datum RunKernel(spark::Kernel kernel, unsigned traits, spark::Row& row);
-
 // An error that DuckDB shows with its place in the statement.
 duckdb::Exception ToDuckDb(const Error& error, duckdb::QueryLocation place);
 

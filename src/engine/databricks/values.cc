@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.h"
 #include "spark/intervals.h"
 #include "spark/syntax/parser.h"
 
@@ -49,30 +50,138 @@ const Stored& At(const duckdb::UnifiedVectorFormat& format, idx_t index) {
   return reinterpret_cast<const Stored*>(format.data)[index];
 }
 
+// Calls `simple` with a null pointer to what holds a number or a text, or else `other`.
+template <class Simple, class Other>
+auto VisitStored(PhysicalType type, const Simple& simple, const Other& other) {
+  switch (type) {
+    case PhysicalType::BOOL:
+    case PhysicalType::INT8:
+      return simple(static_cast<int8_t*>(nullptr));
+    case PhysicalType::INT16:
+      return simple(static_cast<int16_t*>(nullptr));
+    case PhysicalType::INT32:
+      return simple(static_cast<int32_t*>(nullptr));
+    case PhysicalType::INT64:
+      return simple(static_cast<int64_t*>(nullptr));
+    case PhysicalType::INT128:
+      return simple(static_cast<duckdb::hugeint_t*>(nullptr));
+    case PhysicalType::FLOAT:
+      return simple(static_cast<float*>(nullptr));
+    case PhysicalType::DOUBLE:
+      return simple(static_cast<double*>(nullptr));
+    case PhysicalType::VARCHAR:
+      return simple(static_cast<duckdb::string_t*>(nullptr));
+    default:
+      return other();
+  }
+}
+
 template <class Stored>
-void Put(duckdb::Vector& vector, idx_t row, Stored value) {
-  reinterpret_cast<Stored*>(FlatVector::GetDataMutableUnsafe(vector))[row] = value;
+Datum DatumOf(const Stored& value) {
+  if constexpr (std::is_same_v<Stored, duckdb::string_t>) {
+    return std::string_view(value.GetData(), value.GetSize());
+  } else if constexpr (std::is_same_v<Stored, duckdb::hugeint_t>) {
+    return (spark::Int128{value.upper} << 64) | value.lower;
+  } else {
+    return value;
+  }
 }
 
-void WriteFields(const Datum& value, const Type& type, duckdb::Vector& vector, idx_t row) {
-  auto& children = duckdb::StructVector::GetEntries(vector);
-  for (size_t i = 0; i < children.size(); ++i) Write(value[i], type.Child(i), children[i], row);
-}
+using Values = std::span<const Datum>;
 
-void WriteList(const Datum& value, const Type& type, duckdb::Vector& vector, idx_t row) {
-  const idx_t first = duckdb::ListVector::GetListSize(vector);
-  const idx_t count = value.Items().size();
-  duckdb::ListVector::Reserve(vector, first + count);
-  duckdb::Vector& child = duckdb::ListVector::GetChildMutable(vector);
-  for (idx_t i = 0; i < count; ++i) {
-    if (type == spark::kMap) {
-      WriteFields(value[i], type, child, first + i);
+// Calls `put` with each value that is not NULL, and its place.
+template <class Stored, class Put>
+void PutEach(Values values, duckdb::Vector& vector, idx_t first, const Put& put) {
+  auto* out = reinterpret_cast<Stored*>(FlatVector::GetDataMutableUnsafe(vector)) + first;
+  duckdb::ValidityMask& validity = FlatVector::ValidityMutable(vector);
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values[i].IsNull()) [[unlikely]] {
+      validity.SetInvalid(first + i);
     } else {
-      Write(value[i], type.Child(0), child, first + i);
+      put(values[i], out[i]);
     }
   }
-  duckdb::ListVector::SetListSize(vector, first + count);
-  Put(vector, row, duckdb::list_entry_t(first, count));
+}
+
+template <class Stored>
+void WriteSimple(Values values, duckdb::Vector& vector, idx_t first) {
+  PutEach<Stored>(values, vector, first, [](const Datum& value, Stored& out) {
+    if constexpr (std::is_same_v<Stored, duckdb::hugeint_t>) {
+      out = duckdb::hugeint_t(static_cast<int64_t>(value.Whole() >> 64), value.Long());
+    } else if constexpr (std::is_floating_point_v<Stored>) {
+      out = static_cast<Stored>(value.Real());
+    } else {
+      out = static_cast<Stored>(value.Long());
+    }
+  });
+}
+
+template <>
+void WriteSimple<duckdb::string_t>(Values values, duckdb::Vector& vector, idx_t first) {
+  using duckdb::string_t;
+  size_t bytes = 0;
+  size_t longest = 0;
+  for (const Datum& value : values) {
+    const size_t size = value.Text().size();
+    bytes += size > string_t::INLINE_LENGTH ? size : 0;
+    longest = std::max(longest, size);
+  }
+  if (longest > string_t::MAX_STRING_SIZE)
+    throw Error(ErrorKind::kLimit, "A string would have {} bytes, which is too many", longest);
+  char* heap = bytes == 0 ? nullptr
+                          : reinterpret_cast<char*>(
+                                duckdb::StringVector::GetStringAllocator(vector).Allocate(bytes));
+  PutEach<string_t>(values, vector, first, [&](const Datum& value, string_t& out) {
+    const std::string_view text = value.Text();
+    const auto size = static_cast<uint32_t>(text.size());
+    if (size <= string_t::INLINE_LENGTH) {
+      spark::WriteText(text, std::construct_at(&out, size)->GetPrefixWriteable());
+    } else {
+      std::construct_at(&out, text.data(), size)->SetPointer(heap);
+      heap = spark::WriteText(text, heap);
+    }
+  });
+}
+
+void WriteIntervals(Values values, const Type& type, duckdb::Vector& vector, idx_t first) {
+  PutEach<duckdb::interval_t>(values, vector, first, [&](const Datum& value, auto& out) {
+    const spark::Span span = spark::Span::Of(value, type.id);
+    out.months = static_cast<int32_t>(span.months);
+    out.days = static_cast<int32_t>(span.days);
+    out.micros = span.micros;
+  });
+}
+
+void WriteStructs(Values values, const Type& type, duckdb::Vector& vector, idx_t first) {
+  auto& children = duckdb::StructVector::GetEntries(vector);
+  spark::Datums fields(values.size());
+  for (size_t child = 0; child < children.size(); ++child) {
+    for (size_t i = 0; i < values.size(); ++i)
+      fields[i] = values[i].IsNull() ? Datum() : values[i][child];
+    Write(fields, type.Child(child), children[child], first);
+  }
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values[i].IsNull()) FlatVector::ValidityMutable(vector).SetInvalid(first + i);
+  }
+}
+
+void WriteLists(Values values, const Type& type, duckdb::Vector& vector, idx_t first) {
+  const idx_t start = duckdb::ListVector::GetListSize(vector);
+  idx_t end = start;
+  PutEach<duckdb::list_entry_t>(values, vector, first, [&](const Datum& list, auto& out) {
+    out = duckdb::list_entry_t(end, list.Items().size());
+    end += out.length;
+  });
+  spark::Datums joined;  // a list that comes alone may be large, and is not copied
+  if (values.size() > 1) {
+    joined.reserve(end - start);
+    for (const Datum& list : values) std::ranges::copy(list.Items(), std::back_inserter(joined));
+  }
+  duckdb::ListVector::Reserve(vector, end);
+  // The entries of a map have its two children as their fields.
+  Write(values.size() == 1 ? values[0].Items() : joined, type == spark::kMap ? type : type.Child(0),
+        duckdb::ListVector::GetChildMutable(vector), start);
+  duckdb::ListVector::SetListSize(vector, end);
 }
 
 }  // namespace
@@ -149,6 +258,10 @@ VectorReader::VectorReader(const duckdb::Vector& vector, const Type& type)
       physical_(vector.GetType().InternalType()) {
   if (type.IsNested()) vector_.Flatten();
   vector_.ToUnifiedFormat(format_);
+  // Files' readers make a mask even where nothing is NULL.
+  const bool is_flat = vector_.GetVectorType() == duckdb::VectorType::FLAT_VECTOR;
+  may_have_nulls_ = format_.validity.CanHaveNull() &&
+                    !(is_flat && format_.validity.CheckAllValid(vector_.size()));
   if (physical_ == PhysicalType::LIST) {
     const Type element = type == spark::kMap ? Type::Struct(type.Fields()) : type.Child(0);
     children_.push_back(
@@ -161,93 +274,84 @@ VectorReader::VectorReader(const duckdb::Vector& vector, const Type& type)
 }
 
 Datum VectorReader::Get(idx_t row, spark::Context& context) const {
+  if (IsNull(row)) return {};
   const idx_t index = format_.sel->get_index(row);
-  if (!format_.validity.RowIsValid(index) || kind_ == spark::kVoid) return {};
-  switch (physical_) {
-    case PhysicalType::BOOL:
-    case PhysicalType::INT8:
-      return At<int8_t>(format_, index);
-    case PhysicalType::INT16:
-      return At<int16_t>(format_, index);
-    case PhysicalType::INT32:
-      return At<int32_t>(format_, index);
-    case PhysicalType::INT64:
-      return At<int64_t>(format_, index);
-    case PhysicalType::INT128: {
-      const auto& number = At<duckdb::hugeint_t>(format_, index);
-      return (spark::Int128{number.upper} << 64) | number.lower;
-    }
-    case PhysicalType::FLOAT:
-      return At<float>(format_, index);
-    case PhysicalType::DOUBLE:
-      return At<double>(format_, index);
-    case PhysicalType::VARCHAR: {
-      const auto& text = At<duckdb::string_t>(format_, index);
-      return std::string_view(text.GetData(), text.GetSize());
-    }
-    case PhysicalType::INTERVAL: {
-      const auto& span = At<duckdb::interval_t>(format_, index);
-      if (kind_ == spark::kCalendar)
-        return spark::Span{span.months, span.days, span.micros}.Packed();
-      return kind_ == spark::kYearMonth ? span.months : spark::LocalTime(span.days, span.micros);
-    }
-    default:
-      const bool is_list = physical_ == PhysicalType::LIST;
-      const auto list = is_list ? At<duckdb::list_entry_t>(format_, index)
-                                : duckdb::list_entry_t(0, children_.size());
-      const std::span<Datum> items = context.NewItems(list.length);
-      for (size_t i = 0; i < items.size(); ++i) {
-        items[i] = is_list ? children_[0]->Get(list.offset + i, context)
-                           : children_[i]->Get(index, context);
-      }
-      return {std::span<const Datum>(items)};
-  }
+  const auto simple = [&]<class Stored>(Stored*) { return DatumOf(At<Stored>(format_, index)); };
+  return VisitStored(physical_, simple, [&] { return GetOther(index, context); });
 }
 
-void Write(const Datum& value, const Type& type, duckdb::Vector& vector, idx_t row) {
-  if (value.IsNull()) return FlatVector::SetNull(vector, row, true);
-  switch (vector.GetType().InternalType()) {
-    case PhysicalType::BOOL:
-    case PhysicalType::INT8:
-      return Put(vector, row, static_cast<int8_t>(value.Long()));
-    case PhysicalType::INT16:
-      return Put(vector, row, static_cast<int16_t>(value.Long()));
-    case PhysicalType::INT32:
-      return Put(vector, row, static_cast<int32_t>(value.Long()));
-    case PhysicalType::INT64:
-      return Put(vector, row, value.Long());
-    case PhysicalType::INT128:
-      return Put(vector, row,
-                 duckdb::hugeint_t(static_cast<int64_t>(value.Whole() >> 64), value.Long()));
-    case PhysicalType::FLOAT:
-      return Put(vector, row, static_cast<float>(value.Real()));
-    case PhysicalType::DOUBLE:
-      return Put(vector, row, value.Real());
-    case PhysicalType::VARCHAR: {
-      const std::string_view text = value.Text().empty() ? "" : value.Text();
-      return Put(vector, row,
-                 duckdb::StringVector::AddStringOrBlob(vector, text.data(), text.size()));
-    }
-    case PhysicalType::INTERVAL: {
-      const spark::Span span = spark::Span::Of(value, type.id);
-      duckdb::interval_t interval{};
-      interval.months = static_cast<int32_t>(span.months);
-      interval.days = static_cast<int32_t>(span.days);
-      interval.micros = span.micros;
-      return Put(vector, row, interval);
-    }
-    case PhysicalType::LIST:
-      return WriteList(value, type, vector, row);
-    default:
-      return WriteFields(value, type, vector, row);
+Datum VectorReader::GetOther(idx_t index, spark::Context& context) const {
+  if (physical_ == PhysicalType::INTERVAL) {
+    const auto& span = At<duckdb::interval_t>(format_, index);
+    if (kind_ == spark::kCalendar) return spark::Span{span.months, span.days, span.micros}.Packed();
+    return kind_ == spark::kYearMonth ? span.months : spark::LocalTime(span.days, span.micros);
   }
+  const bool is_list = physical_ == PhysicalType::LIST;
+  const auto list = is_list ? At<duckdb::list_entry_t>(format_, index)
+                            : duckdb::list_entry_t(0, children_.size());
+  auto* items = context.Allocate<Datum>(list.length);
+  for (size_t i = 0; i < list.length; ++i) {
+    new (items + i) Datum(is_list ? children_[0]->Get(list.offset + i, context)
+                                  : children_[i]->Get(index, context));
+  }
+  return {Values(items, list.length)};
+}
+
+bool VectorReader::IsNull(idx_t row) const {
+  return !format_.validity.RowIsValid(format_.sel->get_index(row)) || kind_ == spark::kVoid;
+}
+
+void VectorReader::KeepValid(std::span<duckdb::sel_t>& rows) const {
+  if (IsConstant() || kind_ == spark::kVoid) {
+    if (IsNull(0)) rows = {};
+    return;
+  }
+  if (!may_have_nulls_) return;
+  const duckdb::sel_t* indexes = format_.sel->data();
+  const duckdb::validity_t* bits = format_.validity.GetData();
+  size_t kept = 0;
+  for (const duckdb::sel_t row : rows) {
+    const size_t index = indexes == nullptr ? row : indexes[row];
+    rows[kept] = row;
+    kept += (bits[index / 64] >> (index % 64)) & 1;
+  }
+  rows = rows.first(kept);
+}
+
+void VectorReader::Read(std::span<const duckdb::sel_t> rows, bool all_valid, Datum* out,
+                        size_t stride, spark::Context& context) const {
+  const auto read_simple = [&]<class Stored>(Stored*) {
+    const auto* values = reinterpret_cast<const Stored*>(format_.data);
+    const duckdb::sel_t* indexes = format_.sel->data();
+    Datum* place = out;
+    for (const size_t step = stride; const duckdb::sel_t row : rows) {
+      new (place) Datum(DatumOf(values[indexes == nullptr ? row : indexes[row]]));
+      place += step;
+    }
+  };
+  const auto read_each = [&] {
+    for (size_t i = 0; i < rows.size(); ++i) new (out + (i * stride)) Datum(Get(rows[i], context));
+  };
+  if (kind_ == spark::kVoid || (may_have_nulls_ && !all_valid)) return read_each();
+  VisitStored(physical_, read_simple, read_each);
+}
+
+void Write(Values values, const Type& type, duckdb::Vector& vector, idx_t first) {
+  const PhysicalType physical = vector.GetType().InternalType();
+  const auto simple = [&]<class Stored>(Stored*) { WriteSimple<Stored>(values, vector, first); };
+  VisitStored(physical, simple, [&] {
+    const auto write = physical == PhysicalType::LIST       ? WriteLists
+                       : physical == PhysicalType::INTERVAL ? WriteIntervals
+                                                            : WriteStructs;
+    write(values, type, vector, first);
+  });
 }
 
 duckdb::Value ToValue(const Datum& value, const Type& type) {
   const LogicalType target = DuckDbType(type);
   if (value.IsNull()) return duckdb::Value(target);
   duckdb::Vector vector(target, 1);
-  Write(value, type, vector, 0);
+  Write({&value, 1}, type, vector, 0);
   FlatVector::SetSize(vector, 1);
   return vector.GetValue(0).WithType(target);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "engine/internal/duckdb.h"
@@ -25,17 +26,30 @@ class VectorReader {
 
   spark::Datum Get(duckdb::idx_t row, spark::Context& context) const;
 
+  // Drops from `rows` those that are NULL.
+  void KeepValid(std::span<duckdb::sel_t>& rows) const;
+
+  // Puts the value of each of `rows` in every `stride`th place of `out`.
+  void Read(std::span<const duckdb::sel_t> rows, bool all_valid, spark::Datum* out, size_t stride,
+            spark::Context& context) const;
+
+  bool IsConstant() const { return vector_.GetVectorType() == duckdb::VectorType::CONSTANT_VECTOR; }
+
  private:
+  bool IsNull(duckdb::idx_t row) const;
+  spark::Datum GetOther(duckdb::idx_t index, spark::Context& context) const;
+
   duckdb::Vector vector_;
   spark::TypeId kind_;
   duckdb::PhysicalType physical_;
   duckdb::UnifiedVectorFormat format_;
+  bool may_have_nulls_;
   std::vector<std::unique_ptr<VectorReader>> children_;
 };
 
-// Into a flat vector of the DuckDbType.
-void Write(const spark::Datum& value, const spark::Type& type, duckdb::Vector& vector,
-           duckdb::idx_t row);
+// Into a flat vector of the DuckDbType, from its row `first` on.
+void Write(std::span<const spark::Datum> values, const spark::Type& type, duckdb::Vector& vector,
+           duckdb::idx_t first);
 
 duckdb::Value ToValue(const spark::Datum& value, const spark::Type& type);
 

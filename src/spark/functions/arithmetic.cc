@@ -4,6 +4,7 @@
 
 #include "spark/functions/function.h"
 #include "spark/intervals.h"
+#include "spark/short_numbers.h"
 
 namespace lakelet::spark {
 namespace {
@@ -13,38 +14,46 @@ char OperatorOf(const Row& row) {
   return static_cast<char>(row.Long(2));
 }
 
-Term Calculated(const Call& call, Kernel kernel, const Type& type, char operation) {
-  return Computed(kernel, type, {call[0], call[1], Constant(operation, kInt)}, call.Traits());
+template <Kernel kernel>
+Term Calculated(const Call& call, const Type& type, char operation) {
+  return Computed(EachRow<kernel>, type, {call[0], call[1], Constant(operation, kInt)},
+                  call.Traits() | kBatch);
 }
 
-void CheckDivisor(char operation, bool is_zero) {
-  if (!is_zero || operation == '+' || operation == '-' || operation == '*') return;
-  const bool divides = operation == '/' || operation == 'd';
-  Fail(divides ? "DIVIDE_BY_ZERO" : "REMAINDER_BY_ZERO", "Division by zero. Use {} to get NULL",
-       divides ? "try_divide" : "try_mod");
+bool Divides(char operation) {
+  return operation != '+' && operation != '-' && operation != '*';
 }
 
-Datum Fitted(Int128 value, const Type& type) {
-  if (FitsBits(value, type.Bits())) return value;
+[[gnu::noinline]] Datum ByZero(const Row& row) {
+  const bool quotient = OperatorOf(row) == '/' || OperatorOf(row) == 'd';
+  return Fault(row, quotient ? "DIVIDE_BY_ZERO" : "REMAINDER_BY_ZERO",
+               "Division by zero. Use {} to get NULL", quotient ? "try_divide" : "try_mod");
+}
+
+[[gnu::noinline]] Datum Overflow(const Row& row, Int128 value, const Type& type) {
   const char* error_class = type.Bits() < 32 ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW";
-  Fail(type.IsInterval() ? "INTERVAL_ARITHMETIC_OVERFLOW" : error_class,
-       "{} does not fit {}. Use a wider type, or try_add and its like to get NULL", value,
-       type.Sql());
+  return Fault(row, type.IsInterval() ? "INTERVAL_ARITHMETIC_OVERFLOW" : error_class,
+               "{} does not fit {}. Use a wider type, or try_add and its like to get NULL", value,
+               type.Sql());
+}
+
+Datum Fitted(const Row& row, Int128 value, const Type& type) {
+  return FitsBits(value, type.Bits()) ? value : Overflow(row, value, type);
 }
 
 Datum OfIntegers(Row& row) {
   const Int128 a = row.Long(0);
   const Int128 b = row.Long(1);
-  CheckDivisor(OperatorOf(row), b == 0);
+  if (b == 0 && Divides(OperatorOf(row))) return ByZero(row);
   switch (OperatorOf(row)) {
     case '+':
-      return Fitted(a + b, row.result);
+      return Fitted(row, a + b, row.result);
     case '-':
-      return Fitted(a - b, row.result);
+      return Fitted(row, a - b, row.result);
     case '*':
-      return Fitted(a * b, row.result);
+      return Fitted(row, a * b, row.result);
     case 'd':
-      return Fitted(a / b, row.result);
+      return Fitted(row, b == -1 ? -a : row.Long(0) / row.Long(1), row.result);
     default:
       const int64_t rest = b == -1 ? 0 : row.Long(0) % row.Long(1);
       if (OperatorOf(row) != 'p' || rest >= 0) return rest;
@@ -60,17 +69,16 @@ Datum OfReals(Row& row) {
   const auto narrowed = [&](double value) {
     return row.result == kFloat ? static_cast<float>(value) : value;
   };
-  CheckDivisor(OperatorOf(row), b == 0);
+  if (b == 0 && Divides(OperatorOf(row))) return ByZero(row);
   if (OperatorOf(row) == '/') return a / b;
   const double rest = std::fmod(a, b);
   return OperatorOf(row) == 'p' && rest < 0 ? std::fmod(narrowed(rest + b), b) : rest;
 }
 
-Datum OfDecimals(Row& row) {
+[[gnu::noinline]] Datum OfLongDecimals(Row& row) {
   const char operation = OperatorOf(row);
   const int precision = operation == 'd' ? kMaxPrecision : row.result.precision;
   const int scale = row.result.scale;
-  CheckDivisor(operation, row[1].Whole() == 0);
   std::optional<Int128> result =
       Calculate(operation == 'p' ? '%' : operation, row.Exact(0), row.Exact(1), precision, scale);
   if (operation == 'p' && result < 0 && row[1].Whole() > 0) {
@@ -80,7 +88,14 @@ Datum OfDecimals(Row& row) {
     Fail("NUMERIC_VALUE_OUT_OF_RANGE", "The result for {} and {} does not fit {}",
          DecimalText(row.Exact(0)), DecimalText(row.Exact(1)), row.result.Sql());
   }
-  return operation == 'd' ? Fitted(*result, kLong) : *result;
+  return operation == 'd' ? Fitted(row, *result, kLong) : *result;
+}
+
+Datum OfDecimals(Row& row) {
+  if (row[1].Whole() == 0 && Divides(OperatorOf(row))) return ByZero(row);
+  const int64_t digits = ShortCalculated(OperatorOf(row), row.Exact(0), row.Exact(1),
+                                         row.result.precision, row.result.scale);
+  return digits != kNotShort ? digits : OfLongDecimals(row);
 }
 
 // A literal counts with the digits that it has, and any other integer with all that it could have.
@@ -116,7 +131,7 @@ Term DecimalArithmetic(Call& call, char operation) {
       return Native(operation == '+' ? "+" : "-", type, call.arguments);
     }
   }
-  return Calculated(call, OfDecimals, type, operation);
+  return Calculated<OfDecimals>(call, type, operation);
 }
 
 Term NumberArithmetic(Call& call, char operation) {
@@ -134,16 +149,16 @@ Term NumberArithmetic(Call& call, char operation) {
     call.Convert(i, operation == '/' ? kDouble : operation == 'd' ? kLong : *type);
   }
   type = call.TypeOf(0);
-  const bool divides = operation != '+' && operation != '-' && operation != '*';
   const bool checked = type->IsIntegral() && ((call.Traits() & kTry) != 0 || type->Bits() < 32);
   const Datum divisor = call[1]->value.value_or(Datum());
   const bool safe = operation == '/' ? divisor.Real() != 0
                                      : operation == '%' && type->IsIntegral() && divisor.Long() > 0;
-  if (divides ? safe : !checked) {
+  if (Divides(operation) ? safe : !checked) {
     constexpr std::string_view kNames = "+-*/%";
     return Native(kNames.substr(kNames.find(operation), 1), *type, call.arguments);
   }
-  return Calculated(call, type->IsIntegral() ? OfIntegers : OfReals, *type, operation);
+  return type->IsIntegral() ? Calculated<OfIntegers>(call, *type, operation)
+                            : Calculated<OfReals>(call, *type, operation);
 }
 
 Datum ShiftedTime(Row& row) {
@@ -154,14 +169,14 @@ Datum ShiftedTime(Row& row) {
   if (span.micros % kDayMicros != 0) {
     Fail("INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION", "Only whole days can be added to a date");
   }
-  return Fitted(AddMonths(row.Long(0), span.months) + span.days + (span.micros / kDayMicros),
+  return Fitted(row, AddMonths(row.Long(0), span.months) + span.days + (span.micros / kDayMicros),
                 kDate);
 }
 
 Datum TimeDifference(Row& row) {
   if (row.types[0] == kDate) return MultiplyExact(row.Long(0) - row.Long(1), kDayMicros);
   const Zone& zone = row.types[0] == kTimestamp ? row.SessionZone() : Zone::Utc();
-  return Fitted(Int128{zone.ToLocal(row.Long(0))} - zone.ToLocal(row.Long(1)), kLong);
+  return Fitted(row, Int128{zone.ToLocal(row.Long(0))} - zone.ToLocal(row.Long(1)), kLong);
 }
 
 Datum SpanSum(Row& row) {
@@ -185,14 +200,15 @@ Term TimeArithmetic(Call& call, char operation) {
   const Type right = call.TypeOf(1);
   if (IsSpan(left) || (left == kVoid && right.IsInterval())) {
     const Type type = call.Unify();
-    return Calculated(call, type == kCalendar ? SpanSum : OfIntegers, type, operation);
+    return type == kCalendar ? Calculated<SpanSum>(call, type, operation)
+                             : Calculated<OfIntegers>(call, type, operation);
   }
   if (IsSpan(right)) {
     if (!left.IsDatetime() && (left != kString || right == kYearMonth)) call.Mismatch();
     if (left == kString || (left == kDate && right == kDayTime && right.last_unit != kDay)) {
       call.Convert(0, kTimestamp);
     }
-    const Term shifted = Calculated(call, ShiftedTime, call.TypeOf(0), operation);
+    const Term shifted = Calculated<ShiftedTime>(call, call.TypeOf(0), operation);
     return left == kString ? CastTerm(shifted, kString, call.context) : shifted;
   }
   if (left == kDate && (right.IsNumeric() || (right == kString && call.name == "+"))) {
@@ -200,8 +216,8 @@ Term TimeArithmetic(Call& call, char operation) {
   }
   if (operation == '+') call.Mismatch();
   const Type type = call.Unify();
-  return Calculated(call, TimeDifference, Type::Interval(kDay, type == kDate ? kDay : kSecond),
-                    '-');
+  return Calculated<TimeDifference>(call, Type::Interval(kDay, type == kDate ? kDay : kSecond),
+                                    '-');
 }
 
 Datum ScaledInterval(Row& row) {
@@ -228,7 +244,7 @@ Term IntervalScaling(Call& call, char operation) {
     return Computed(
         [](Row& row) -> Datum {
           if (row.Long(1) == 0) Fail("INTERVAL_DIVIDED_BY_ZERO", "Division by zero");
-          return Fitted(Int128{row.Long(0)} / row.Long(1), kLong);
+          return Fitted(row, Int128{row.Long(0)} / row.Long(1), kLong);
         },
         kLong, call.arguments);
   }
@@ -236,7 +252,7 @@ Term IntervalScaling(Call& call, char operation) {
   if (call.TypeOf(0) == kCalendar) Refuse("multiplying or dividing the result of make_interval");
   if (call.TypeOf(1) == kString || call.TypeOf(1) == kVoid) call.Convert(1, kDouble);
   if (!call.TypeOf(1).IsNumeric() || (operation != '*' && operation != '/')) call.Mismatch();
-  return Calculated(call, ScaledInterval, call.TypeOf(0).id, operation);
+  return Calculated<ScaledInterval>(call, call.TypeOf(0).id, operation);
 }
 
 template <char operation>
@@ -252,6 +268,7 @@ Term Arithmetic(Call& call) {
 Datum Negated(Row& row) {
   if (row.result.IsFloating()) return -row.Real(0);
   if (row.result == kDecimal) {  // Spark keeps 34 digits here
+    if (Abs(row[0].Whole()) < Pow10(34)) return -row[0].Whole();
     const Numeral number = Numeral::Of(Decimal{-row[0].Whole(), 0});
     if (const auto digits = number.Rounded(34 - number.point, Rounding::kHalfEven)
                                 .ToDecimal(row.result.precision, 0))
@@ -262,6 +279,13 @@ Datum Negated(Row& row) {
   if (row.result == kCalendar) return Span::Of(row[0], kCalendar).Times(-1).Packed();
   if (FitsBits(-row[0].Whole(), row.result.Bits())) return -row[0].Whole();
   Fail("ARITHMETIC_OVERFLOW", "{} does not fit {}", -row[0].Whole(), row.result.Sql());
+}
+
+Datum Absolute(Row& row) {
+  if (row.result.IsFloating()) return std::abs(row.Real(0));
+  if (row.result != kCalendar && FitsBits(row[0].Whole(), row.result.Bits() - 1))
+    return std::abs(row.Long(0));
+  return row[0].Whole() < 0 ? Negated(row) : row[0];
 }
 
 Term Signed(Call& call) {
@@ -312,15 +336,10 @@ constexpr std::array kFunctions = {
     Composed("try_divide", "any, any", Arithmetic<'/'>),
     Composed("mod try_mod", "any, any", Arithmetic<'%'>),
     Composed("pmod", "any, any", Arithmetic<'p'>),
-    Scalar("$minus", "any", Negated).Planned(Signed).Shown("(- $1)"),
-    Scalar("negative", "any", Negated).Planned(Signed),
+    Batched("$minus", "any", EachRow<Negated>).Planned(Signed).Shown("(- $1)"),
+    Batched("negative", "any", EachRow<Negated>).Planned(Signed),
     Composed("positive", "any", Signed).Shown("(+ $1)"),
-    Scalar("abs", "any",
-           [](Row& row) -> Datum {
-             if (row.result.IsFloating()) return std::abs(row.Real(0));
-             return row[0].Whole() < 0 ? Negated(row) : row[0];
-           })
-        .Planned(Signed),
+    Batched("abs", "any", EachRow<Absolute>).Planned(Signed),
     Scalar("&", "any, any", [](Row& row) -> Datum { return row.Long(0) & row.Long(1); })
         .Planned(OfBits)
         .Shown(kInfix),

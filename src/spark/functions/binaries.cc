@@ -11,47 +11,71 @@ constexpr int64_t kBitmapBits = 32'768;
 
 // In lines of 76 characters, as MIME has them.
 Datum ToBase64(Row& row) {
-  const std::string whole = Base64(row.Text(0));
-  std::string text;
-  for (size_t at = 0; at < whole.size(); at += 76)
-    text.append(at == 0 ? "" : "\r\n").append(whole, at, 76);
-  return row.Keep(text);
+  constexpr size_t kLineBytes = 76 / 4 * 3;
+  const std::string_view bytes = row.Text(0);
+  char* out = row.Room(((bytes.size() / kLineBytes) + 1) * 78);
+  for (size_t at = 0; at < bytes.size(); at += kLineBytes)
+    out = WriteBase64(bytes.substr(at, kLineBytes), at == 0 ? out : WriteText("\r\n", out));
+  return row.Written(out);
 }
 
-// Other characters are passed over, or if `strict` only spaces.
-std::optional<std::string> FromBase64(std::string_view text, bool strict) {
-  constexpr std::string_view kAlphabet =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
+// Other characters are passed over, or if `strict` only spaces. NULL if it is not base64.
+Datum FromBase64(Row& row, bool strict) {
+  static constexpr auto kValues = [] {
+    constexpr std::string_view kAlphabet =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::array<uint8_t, 256> values{};
+    values.fill(64);
+    for (uint8_t i = 0; i < 64; ++i) values[kAlphabet[i]] = i;
+    return values;
+  }();
+  std::string_view text = row.Text(0);
+  char* out = row.Room(text.size());
+  const auto value_at = [&](size_t i) -> uint32_t {
+    return kValues[static_cast<uint8_t>(text[i])];
+  };
+  for (; text.size() >= 4 && (value_at(0) | value_at(1) | value_at(2) | value_at(3)) < 64;
+       text.remove_prefix(4)) {
+    const uint32_t bits =
+        (value_at(0) << 18) | (value_at(1) << 12) | (value_at(2) << 6) | value_at(3);
+    for (const int shift : {16, 8, 0}) *out++ = static_cast<char>(bits >> shift);
+  }
   uint32_t bits = 0;
   size_t count = 0;
   size_t padding = 0;
-  for (const char c : text) {
-    const size_t value = kAlphabet.find(c);
-    if (value < kAlphabet.size()) {
-      if (padding > 0) return std::nullopt;
-      bits = (bits << 6) | value;
-      if (++count % 4 != 1) bytes += static_cast<char>(bits >> (2 * ((4 - (count % 4)) % 4)));
+  for (const uint8_t c : text) {
+    if (kValues[c] < 64) {
+      if (padding > 0) return {};
+      bits = (bits << 6) | kValues[c];
+      if (++count % 4 != 1) *out++ = static_cast<char>(bits >> (2 * ((4 - (count % 4)) % 4)));
     } else if (c == '=') {
       ++padding;
-    } else if (strict && static_cast<uint8_t>(c) > ' ') {
-      return std::nullopt;
+    } else if (strict && c > ' ') {
+      return {};
     }
   }
   const bool padded = padding == 0 || (count % 4 != 0 && (count % 4) + padding >= 4);
-  return count % 4 != 1 && padded ? std::optional(bytes) : std::nullopt;
+  return count % 4 != 1 && padded ? row.Written(out) : Datum();
+}
+
+Datum FromHex(Row& row) {
+  char* end = WriteUnhexed(row.Text(0), row.Room(row.Text(0).size()));
+  return end != nullptr ? row.Written(end) : Datum();
+}
+
+Datum ToHex(Row& row) {
+  if (row.types[0] == kLong)
+    return row.Keep(fmt::format("{:X}", static_cast<uint64_t>(row.Long(0))));
+  return row.Written(WriteHex(row.Text(0), true, row.Room(2 * row.Text(0).size())));
 }
 
 Datum ToBinary(Row& row) {
   const std::string format = Lower(row.Count() > 1 ? row.Text(1) : "hex");
   if (format == "utf-8" || format == "utf8") return row[0];
-  const std::optional<std::string> bytes =
-      format == "hex" ? Unhex(row.Text(0)) : FromBase64(row.Text(0), true);
-  if (!bytes || (format != "hex" && format != "base64")) {
-    Fail("CONVERSION_INVALID_INPUT", "'{}' is not {}. Use try_to_binary to get NULL", row.Text(0),
-         format);
-  }
-  return row.Keep(*bytes);
+  const Datum bytes = format == "hex" ? FromHex(row) : FromBase64(row, true);
+  if (!bytes.IsNull() && (format == "hex" || format == "base64")) return bytes;
+  return Fault(row, "CONVERSION_INVALID_INPUT", "'{}' is not {}. Use try_to_binary to get NULL",
+               row.Text(0), format);
 }
 
 struct Charset {
@@ -162,28 +186,19 @@ Datum MergedBitmaps(Row& row) {
 }
 
 constexpr std::array kFunctions = {
-    Scalar("hex", "any -> string",
-           [](Row& row) {
-             const bool number = row.types[0] == kLong;
-             return row.Keep(number ? fmt::format("{:X}", static_cast<uint64_t>(row.Long(0)))
-                                    : Hex(row.Text(0)));
-           })
-        .Planned([](Call& call) {
-          if (!call.TypeOf(0).IsNumeric()) return OfBytes(call);
-          call.Convert(0, kLong);
-          return call.Run(kString);
-        }),
-    Scalar("unhex", "string -> binary",
-           [](Row& row) {
-             const std::optional<std::string> bytes = Unhex(row.Text(0));
-             return bytes ? row.Keep(*bytes) : Datum();
-           }),
+    Scalar("hex", "any -> string", ToHex).Planned([](Call& call) {
+      if (!call.TypeOf(0).IsNumeric()) return OfBytes(call);
+      call.Convert(0, kLong);
+      return call.Run(kString);
+    }),
+    Scalar("unhex", "string -> binary", FromHex),
     Scalar("base64", "binary -> string", ToBase64),
     Scalar("unbase64", "string -> binary",
            [](Row& row) {
-             const std::optional<std::string> bytes = FromBase64(row.Text(0), false);
-             if (!bytes) Fail("CONVERSION_INVALID_INPUT", "'{}' is not base64", row.Text(0));
-             return row.Keep(*bytes);
+             const Datum bytes = FromBase64(row, false);
+             if (bytes.IsNull())
+               Fail("CONVERSION_INVALID_INPUT", "'{}' is not base64", row.Text(0));
+             return bytes;
            }),
     Scalar("to_binary try_to_binary", "string, string? -> binary", ToBinary)
         .Planned([](Call& call) {

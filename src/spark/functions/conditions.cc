@@ -91,7 +91,8 @@ Datum Extreme(Row& row) {
 Term OfOneOrderedType(Call& call) {
   const Type type = call.Unify(0, 1, false);
   Ordered(call[0]);
-  return call.Run(type);
+  const bool alike_in_duckdb = type.IsIntegral() || type == kDecimal || type.IsDatetime();
+  return alike_in_duckdb ? Native(call.name, type, call.arguments) : call.Run(type);
 }
 
 Term CastCall(Call& call) {

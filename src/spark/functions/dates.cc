@@ -24,6 +24,25 @@ Datum AddDays(Row& row) {
   return CheckedDate(row.Long(0) + (sign * row.Long(1)));
 }
 
+Datum DaysBetween(Row& row) {
+  return static_cast<int32_t>(row.Long(0) - row.Long(1));
+}
+
+Datum MonthsLater(Row& row) {
+  return CheckedDate(AddMonths(row.Long(0), row.Long(1)));
+}
+
+Datum LastDay(Row& row) {
+  const Date date = DateOf(row.Long(0));
+  return row.Long(0) + DaysInMonth(date) - date.day;
+}
+
+// In weeks that start `early` days before Monday, with the day that has the number `first`.
+template <int early, int first>
+Datum DayOfWeek(Row& row) {
+  return Weekday(row.Long(0) + early) + first;
+}
+
 Term OfSmallInteger(Call& call) {
   if (call.TypeOf(1).id > kInt && call.TypeOf(1) != kString) call.Mismatch();
   if (call.TypeOf(1) == kBoolean) call.Mismatch();
@@ -49,19 +68,27 @@ Datum MakeDate(Row& row) {
        date.day);
 }
 
-// The unit is the last argument. Seconds keep their fraction if the result is a decimal.
+// A field counts in `size` up to `whole`, both in microseconds.
+template <int64_t whole, int64_t size>
 Datum ClockField(Row& row) {
   const int64_t local =
       row.types[0] == kTimestamp ? row.SessionZone().ToLocal(row.Long(0)) : row.Long(0);
-  const auto unit = static_cast<int>(row.Long(1));
-  return FloorMod(local, UnitSize(unit - 1)) / (row.result == kDecimal ? 1 : UnitSize(unit));
+  return FloorMod(local, whole) / size;
+}
+
+// Seconds keep their fraction if the result is a decimal.
+Kernel ClockKernel(Unit unit, const Type& type) {
+  if (unit == kHour) return EachRow<ClockField<kDayMicros, kHourMicros>>;
+  if (unit == kMinute) return EachRow<ClockField<kHourMicros, kMinuteMicros>>;
+  return type == kDecimal ? EachRow<ClockField<kMinuteMicros, 1>>
+                          : EachRow<ClockField<kMinuteMicros, kSecondMicros>>;
 }
 
 Term OfClock(const Call& call, Term time, Unit unit, const Type& type) {
   if (time->type == kTime) Fail("UNSUPPORTED_TIME_TYPE", "`{}` does not take a TIME", call.name);
   if (!time->type.IsDatetime() && time->type != kString && time->type != kVoid) call.Mismatch();
   if (time->type != kTimestampNtz) time = CastTerm(time, kTimestamp, call.context);
-  return Computed(ClockField, type, {time, Constant(int{unit}, kInt)});
+  return Computed(ClockKernel(unit, type), type, {time}, kBatch);
 }
 
 template <Unit unit>
@@ -138,11 +165,9 @@ Term DuckDbField(Call& call) {
 
 constexpr std::array kFunctions = {
     Composed("year quarter month day dayofmonth dayofyear weekofyear", "date -> int", DuckDbField),
-    Scalar("dayofweek", "date -> int",
-           [](Row& row) -> Datum { return Weekday(row.Long(0) + 1) + 1; }),
-    Scalar("weekday", "date -> int", [](Row& row) -> Datum { return Weekday(row.Long(0)); }),
-    Scalar("$dayofweek_iso", "date -> int",
-           [](Row& row) -> Datum { return Weekday(row.Long(0)) + 1; }),
+    Batched("dayofweek", "date -> int", EachRow<DayOfWeek<1, 1>>),
+    Batched("weekday", "date -> int", EachRow<DayOfWeek<0, 0>>),
+    Batched("$dayofweek_iso", "date -> int", EachRow<DayOfWeek<0, 1>>),
     Scalar("$yearofweek", "date -> int",
            [](Row& row) -> Datum { return DateOf(Thursday(row.Long(0))).year; }),
     Scalar("dayname", "date -> string",
@@ -154,26 +179,15 @@ constexpr std::array kFunctions = {
     Composed("second", "any -> int", Clock<kSecond>),
     Composed("extract datepart", "string, any", Extract).Shown("$name($1 FROM $2)"),
     Composed("date_part", "string, any", Extract),
-    Scalar("date_add dateadd", "date, any -> date", AddDays<1>)
+    Batched("date_add dateadd", "date, any -> date", EachRow<AddDays<1>>)
         .Planned(OfSmallInteger)
         .Shown("date_add($*)"),
-    Scalar("date_sub", "date, any -> date", AddDays<-1>).Planned(OfSmallInteger),
-    Scalar("datediff date_diff", "date, date -> int",
-           [](Row& row) -> Datum { return static_cast<int32_t>(row.Long(0) - row.Long(1)); }),
-    Scalar("add_months", "date, int -> date",
-           [](Row& row) { return CheckedDate(AddMonths(row.Long(0), row.Long(1))); }),
-    Scalar("last_day", "date -> date",
-           [](Row& row) -> Datum {
-             const Date date = DateOf(row.Long(0));
-             return row.Long(0) + DaysInMonth(date) - date.day;
-           }),
+    Batched("date_sub", "date, any -> date", EachRow<AddDays<-1>>).Planned(OfSmallInteger),
+    Batched("datediff date_diff", "date, date -> int", EachRow<DaysBetween>),
+    Batched("add_months", "date, int -> date", EachRow<MonthsLater>),
+    Batched("last_day", "date -> date", EachRow<LastDay>),
     Scalar("next_day", "date, string -> date", NextDay),
-    Scalar("trunc", "date, string -> date",
-           [](Row& row) {
-             const std::optional<int64_t> start = StartOfPeriod(row.Long(0), Lower(row.Text(1)));
-             return start ? *start : Datum();
-           }),
-    Scalar("make_date", "int, int, int -> date", MakeDate),
+    Batched("make_date", "int, int, int -> date", EachRow<MakeDate>),
     Scalar("unix_date", "date -> int", [](Row& row) { return row[0]; }).With(kNoCasts),
     Scalar("date_from_unix_date", "int -> date", [](Row& row) { return CheckedDate(row.Long(0)); }),
     Macro("current_date curdate", "-> date", "date(now())").Shown("current_date()"),

@@ -220,7 +220,7 @@ std::optional<Node> Expanded(const Node& original, int& serial) {
     return call;
   }
   if (function.macro.empty()) return call;
-  return Filling(call, function.traits, serial).Fill(Compiled<Template>(function.macro)->body);
+  return Filling(call, function.traits, serial).Fill(Compiled<Template>(function.macro).body);
 }
 
 void Substitute(Node& body, const std::string& name, const Node& value) {

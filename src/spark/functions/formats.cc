@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "spark/functions/function.h"
+#include "spark/short_numbers.h"
+#include "spark/text_buffer.h"
 
 namespace lakelet::spark {
 namespace {
@@ -56,6 +58,11 @@ Datum FormatNumber(Row& row) {
         ByDecimalFormat(row[0], row.types[0], row.Text(1).empty() ? "#,##0" : row.Text(1)));
   }
   if (row.Long(1) < 0) return {};
+  if (const auto scale = static_cast<int>(row.Long(1));
+      row.types[0] == kDouble &&
+      ShortRounded(row.Real(0), scale, Rounding::kHalfEven) != kNotShort) {
+    return row.Keep(Grouped(fmt::format("{:.{}f}", row.Real(0), scale)));
+  }
   const std::string zeros(std::min<int64_t>(row.Long(1), 340), '0');
   return row.Keep(
       ByDecimalFormat(row[0], row.types[0], zeros.empty() ? "#,##0" : "#,##0." + zeros));
@@ -112,7 +119,7 @@ struct Specifier {
 
 Datum FormatString(Row& row) {
   if (row[0].IsNull()) return {};
-  std::string text;
+  TextBuffer text;
   size_t next = 1;
   for (Cursor cursor{row.Text(0)}; !cursor.rest.empty();) {
     if (!cursor.Take('%')) {
@@ -122,6 +129,12 @@ Datum FormatString(Row& row) {
     }
     if (cursor.rest.starts_with('%') || cursor.rest.starts_with('n')) {
       text += cursor.Take('%') || !cursor.Take('n') ? '%' : '\n';
+      continue;
+    }
+    if (next < row.Count() && row.types[next] == kString && !row[next].IsNull() &&
+        cursor.Take('s')) {
+      CheckSize(text.size() + row.Text(next).size());
+      text += row.Text(next++);
       continue;
     }
     Cursor numbered = cursor;
@@ -148,7 +161,7 @@ Datum FormatString(Row& row) {
     CheckSize(text.size() + part.size() + spaces);
     text += part.insert(specifier.Has('-') ? part.size() : 0, spaces, ' ');
   }
-  return row.Keep(text);
+  return row.Keep(text.View());
 }
 
 // A format such as S$9,999.00PR.

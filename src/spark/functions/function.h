@@ -61,6 +61,11 @@ constexpr Function Scalar(std::string_view names, std::string_view signature, Ke
   return {.names = names, .signature = signature, .kernel = kernel};
 }
 
+// Computed for a batch of rows at once.
+constexpr Function Batched(std::string_view names, std::string_view signature, Kernel kernel) {
+  return Scalar(names, signature, kernel).With(kBatch);
+}
+
 // Built from other terms, by the types of the arguments.
 constexpr Function Composed(std::string_view names, std::string_view signature, Rule rule) {
   return {.names = names, .signature = signature, .rule = rule};
@@ -126,6 +131,7 @@ Family StringFunctions();
 Family TimestampFunctions();
 Family UrlFunctions();
 Family VariantFunctions();
+Family WordFunctions();
 Family XmlFunctions();
 
 // The rows with a name in lower case.
@@ -161,6 +167,14 @@ struct Signature {
 
 // Throws if a result would be too large.
 void CheckSize(Int128 size, int64_t limit = kMaxValueSize);
+
+// An error in the data. A try_ function gets NULL, and is spared the microseconds of a throw.
+template <class... Args>
+Datum Fault(const Row& row, std::string_view error_class, fmt::format_string<const Args&...> format,
+            const Args&... arguments) {
+  if (!row.tries) Fail(error_class, format, arguments...);
+  return {};
+}
 
 // A map of these entries. Throws if a key is NULL or repeated.
 Datum MapOf(const Datums& entries, Row& row);

@@ -59,11 +59,11 @@ Term StackType(Call& call) {
 }
 
 Datum VariantRows(Row& row) {
-  const Json variant = ReadVariant(row[0]);
+  const Json variant = ReadVariant(row[0], row);
   Datums rows;
   for (const Json& item : variant.items) {
-    const Datum key = variant.form == Json::kObject ? row.Keep(item.key) : Datum();
-    rows.push_back(row.List(std::array{Datum(rows.size()), key, row.Keep(VariantValue(item))}));
+    const Datum key = variant.form == Json::kObject ? item.key : Datum();
+    rows.push_back(row.List(std::array{Datum(rows.size()), key, VariantValue(item, row)}));
   }
   return row.List(rows);
 }

@@ -6,6 +6,7 @@
 
 #include <random>
 
+#include "spark/digests.h"
 #include "spark/functions/function.h"
 #include "spark/hashing.h"
 
@@ -16,28 +17,49 @@ const uint8_t* Bytes(std::string_view text) {
   return reinterpret_cast<const uint8_t*>(text.data());
 }
 
-Datum Digest(Row& row, mbedtls_md_type_t algorithm) {
+template <Digest kind>
+Datum Digests(Row& row) {
+  constexpr auto kBytes = static_cast<size_t>(kind);
+  auto* texts = row.Allocate<std::string_view>(row.count);
+  for (size_t i = 0; i < row.count; ++i) std::construct_at(texts + i, row.Text(i));
+  char* digests = row.Allocate<char>(row.count * kBytes);
+  WriteDigests(kind, {texts, row.count}, digests);
+  char* next = row.Allocate<char>(2 * row.count * kBytes);
+  WriteHex({digests, row.count * kBytes}, false, next);
+  return ForEachRow(row, [&](Row& /*one*/) {
+    return std::string_view(std::exchange(next, next + (2 * kBytes)), 2 * kBytes);
+  });
+}
+
+Datum OneDigest(Row& row, mbedtls_md_type_t algorithm) {
   const mbedtls_md_info_t* info = mbedtls_md_info_from_type(algorithm);
-  std::string digest(mbedtls_md_get_size(info), '\0');
+  std::array<char, MBEDTLS_MD_MAX_SIZE> digest{};
   mbedtls_md(info, Bytes(row.Text(0)), row.Text(0).size(),
              reinterpret_cast<uint8_t*>(digest.data()));
-  return row.Keep(Lower(Hex(digest)));
+  const size_t size = mbedtls_md_get_size(info);
+  return row.Written(WriteHex({digest.data(), size}, false, row.Room(2 * size)));
 }
 
 Datum Sha2(Row& row) {
   switch (row.Long(1)) {
     case 224:
-      return Digest(row, MBEDTLS_MD_SHA224);
+      return OneDigest(row, MBEDTLS_MD_SHA224);
     case 0:
     case 256:
-      return Digest(row, MBEDTLS_MD_SHA256);
+      return OneDigest(row, MBEDTLS_MD_SHA256);
     case 384:
-      return Digest(row, MBEDTLS_MD_SHA384);
+      return OneDigest(row, MBEDTLS_MD_SHA384);
     case 512:
-      return Digest(row, MBEDTLS_MD_SHA512);
+      return OneDigest(row, MBEDTLS_MD_SHA512);
     default:
       return {};
   }
+}
+
+Term OfOneLength(Call& call) {
+  const Datum bits = call[1]->value.value_or(Datum());
+  if (bits.IsNull() || (bits.Long() != 256 && bits.Long() != 0)) return call.Run(kString);
+  return Computed(Digests<Digest::kSha256>, kString, {call[0]}, kBatch);
 }
 
 Term Hashable(Call& call) {
@@ -156,9 +178,9 @@ constexpr std::array kFunctions = {
            [](Row& row) -> Datum {
              return crc32_gzip_refl(0, Bytes(row.Text(0)), row.Text(0).size());
            }),
-    Scalar("md5", "binary -> string", [](Row& row) { return Digest(row, MBEDTLS_MD_MD5); }),
-    Scalar("sha sha1", "binary -> string", [](Row& row) { return Digest(row, MBEDTLS_MD_SHA1); }),
-    Scalar("sha2", "binary, int -> string", Sha2),
+    Batched("md5", "binary -> string", Digests<Digest::kMd5>),
+    Batched("sha sha1", "binary -> string", Digests<Digest::kSha1>),
+    Scalar("sha2", "binary, int -> string", Sha2).Planned(OfOneLength),
     Scalar("aes_encrypt",
            "binary, binary, string='GCM', string='DEFAULT', binary='', binary='' -> binary",
            [](Row& row) {

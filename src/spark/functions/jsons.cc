@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "spark/compiled.h"
 #include "spark/functions/text_options.h"
+#include "spark/short_numbers.h"
 #include "spark/syntax/parser.h"
 #include "spark/variant.h"
 
@@ -17,13 +19,16 @@ constexpr std::string_view kSyntaxOptions =
 // Spark copies JSON through doubles.
 std::string Copied(const Json& json) {
   return JsonText(json, [](const Json& number) {
-    return number.IsInteger() ? number.text : DoubleText(ParseDouble(number.text).value_or(NAN));
+    return number.IsInteger() ? std::string(number.text)
+                              : DoubleText(ParseDouble(number.text).value_or(NAN));
   });
 }
 
 Datum Unquoted(const Json* json, Row& row) {
   if (json == nullptr || json->form == Json::kNull) return {};
-  return row.Keep(json->form == Json::kText ? json->text : Copied(*json));
+  const bool as_it_is =
+      json->form < Json::kList && (json->form != Json::kNumber || json->IsInteger());
+  return as_it_is ? json->text : row.Keep(Copied(*json));
 }
 
 // Adds the JSON of what a path finds. Matches of [*] form an array, except that the outermost
@@ -48,19 +53,25 @@ void Collect(const Json& json, std::span<const PathStep> path, bool outermost,
 }
 
 Datum GetJsonObject(Row& row) {
-  const std::optional<Json> json = ParseJson(row.Text(0), kLenient);
-  const std::optional<std::vector<PathStep>> path = ParsePath(row.Text(1));
-  if (!json || !path) return {};
-  std::vector<std::string> found;
-  Collect(*json, *path, true, found);
-  if (found.empty()) return {};
-  const bool raw =
-      found[0].starts_with('"') && std::ranges::count(*path, PathStep::kEach, &PathStep::form) == 0;
-  return row.Keep(raw ? ParseJson(found[0])->text : found[0]);
+  const std::optional<Json> json = ParseJson(row.Text(0), row, kLenient);
+  const auto& path = Compiled<JsonPath>(row.Text(1));
+  if (!json || !path.is_valid) return {};
+  if (path.finds_several) {
+    std::vector<std::string> found;
+    Collect(*json, path.steps, true, found);
+    return found.empty() ? Datum() : row.Keep(found[0]);
+  }
+  const Json* found = &*json;
+  for (const PathStep& step : path.steps) {
+    found = Follow(*found, step);
+    if (found == nullptr || (step.form == PathStep::kKey && found->form == Json::kNull)) return {};
+  }
+  return found->form == Json::kNull ? found->text : Unquoted(found, row);
 }
 
 // json:a.b[0] of a string or a variant. The parser marks each step with its first character.
-void FollowSteps(const Json& json, std::span<const Datum> steps, bool any_case, Json& found) {
+void FollowSteps(const Json& json, std::span<const Datum> steps, bool any_case, Json& found,
+                 Row& row) {
   if (steps.empty()) {
     found = json;
     return;
@@ -69,8 +80,10 @@ void FollowSteps(const Json& json, std::span<const Datum> steps, bool any_case, 
   const std::string_view key = steps[0].Text().substr(1);
   if (form == '*' && json.form == Json::kList) {
     found.form = Json::kList;
-    for (const Json& item : json.items)
-      FollowSteps(item, steps.subspan(1), any_case, found.items.emplace_back(Json{.text = "null"}));
+    found.items = {row.Allocate<Json>(json.items.size()), json.items.size()};
+    std::ranges::uninitialized_fill(found.items, Json{.text = "null"});
+    for (size_t i = 0; i < json.items.size(); ++i)
+      FollowSteps(json.items[i], steps.subspan(1), any_case, found.items[i], row);
     return;
   }
   const Json* next =
@@ -79,125 +92,193 @@ void FollowSteps(const Json& json, std::span<const Datum> steps, bool any_case, 
   for (const Json& item : json.items) {
     if (next == nullptr && any_case && form == '.' && SameWord(item.key, key)) next = &item;
   }
-  if (next != nullptr) FollowSteps(*next, steps.subspan(1), any_case, found);
+  if (next != nullptr) FollowSteps(*next, steps.subspan(1), any_case, found, row);
 }
 
 Datum AtSteps(Row& row) {
   const bool variant = row.result == kVariant;
-  const std::optional<Json> json = variant ? ReadVariant(row[0]) : ParseJson(row.Text(0), kLenient);
+  const std::optional<Json> json =
+      variant ? ReadVariant(row[0], row) : ParseJson(row.Text(0), row, kLenient);
   Json found;
-  if (json) FollowSteps(*json, row.arguments.subspan(1), !variant, found);
+  if (json) FollowSteps(*json, row.arguments.subspan(1), !variant, found, row);
   if (!variant) return Unquoted(&found, row);
-  return found.form == Json::kNull && found.text.empty() ? Datum() : row.Keep(VariantValue(found));
+  return found.form == Json::kNull && found.text.empty() ? Datum() : VariantValue(found, row);
 }
 
-std::optional<Json> ParseWith(const TextOptions& options, std::string_view text) {
-  return ParseJson(text, {.single_quotes = options.IsOn("allowSingleQuotes", true),
-                          .leading_zeros = options.IsOn("allowNumericLeadingZeros", false),
-                          .non_numbers = true,
-                          .control_codes = options.IsOn("allowUnquotedControlChars", false)});
+std::optional<Json> ParseWith(const TextOptions& options, Row& row) {
+  return ParseJson(row.Text(0), row,
+                   {.single_quotes = options.IsOn("allowSingleQuotes", true),
+                    .leading_zeros = options.IsOn("allowNumericLeadingZeros", false),
+                    .non_numbers = true,
+                    .control_codes = options.IsOn("allowUnquotedControlChars", false)});
 }
 
-// Nothing if it is of another type. Within a struct, such a field is NULL.
-std::optional<Datum> Converted(const Json& json, const Type& type, const TextOptions& options,
-                               Row& row) {
-  if (type == kVariant)
-    return row.Keep(VariantValue(ReadVariant(std::string_view(VariantValue(json)))));
-  if (json.form == Json::kNull) return Datum();
+std::optional<Datum> SimpleValue(const Json& json, const Type& type, const TextOptions& options,
+                                 Row& row) {
   if (type == kString) return Unquoted(&json, row);
-  if (!type.IsNested()) {
-    if (type == kTimestamp && json.IsInteger())
-      return Cast(ParseInteger(json.text).value_or(0), kLong, type, row);
-    const bool text = json.form == Json::kText;
-    const bool fits =
-        type == kBoolean    ? json.form == Json::kTruth
-        : type.IsIntegral() ? json.IsInteger()
-        : type.IsFloating()
-            ? json.form == Json::kNumber ||
-                  (text && HasWord("NaN Infinity +Infinity -Infinity +INF -INF", json.text))
-            : text || (type == kDecimal && json.form == Json::kNumber);
-    return fits ? options.Read(json.text, type) : std::nullopt;
+  if (type == kTimestamp && json.IsInteger())
+    return Cast(ParseInteger(json.text).value_or(0), kLong, type, row);
+  const bool text = json.form == Json::kText;
+  const bool fits =
+      type == kBoolean    ? json.form == Json::kTruth
+      : type.IsIntegral() ? json.IsInteger()
+      : type.IsFloating()
+          ? json.form == Json::kNumber ||
+                (text && HasWord("NaN Infinity +Infinity -Infinity +INF -INF", json.text))
+          : text || (type == kDecimal && json.form == Json::kNumber);
+  return fits ? options.Read(json.text, type) : std::nullopt;
+}
+
+bool ConvertItems(const Json& json, const Type& type, const TextOptions& options, Row& row,
+                  Datum& value);
+
+// False, and NULL, if it is of another type.
+[[gnu::always_inline]] inline bool Convert(const Json& json, const Type& type,
+                                           const TextOptions& options, Row& row, Datum& value) {
+  int scale = 0;
+  const bool counts = json.form == Json::kNumber && type.IsIntegral();
+  const int64_t whole = counts ? ParseShort(json.text, scale) : kNotShort;
+  value = {};
+  if (whole != kNotShort && scale == 0 && FitsBits(whole, type.Bits())) {
+    value = whole;
+  } else if (type == kString && json.form == Json::kText) {
+    value = json.text;
+  } else if (type == kBoolean && json.form == Json::kTruth) {
+    value = json.text[0] == 't';
+  } else if (type == kVariant) {
+    value = VariantValue(ReadVariant(VariantValue(json, row), row), row);
+  } else if (json.form != Json::kNull) {
+    if (type.IsNested()) return ConvertItems(json, type, options, row, value);
+    const std::optional<Datum> simple = SimpleValue(json, type, options, row);
+    if (!simple) return false;
+    value = *simple;
   }
-  if (json.form != (type == kArray ? Json::kList : Json::kObject)) return std::nullopt;
-  Datums items(type == kStruct ? type.Fields().size() : 0);
-  for (const Json& item : json.items) {
-    const auto field = type == kStruct ? std::ranges::find(type.Fields(), item.key, &Field::name)
-                                       : type.Fields().end() - 1;
-    if (field == type.Fields().end()) continue;
-    const std::optional<Datum> value = Converted(item, field->type, options, row);
-    if (!value) options.NoteMalformed();
-    if (type == kStruct) {
-      items[field - type.Fields().begin()] = value.value_or(Datum());
-    } else if (value) {
-      items.push_back(type == kMap ? row.Pair(row.Keep(item.key), *value) : *value);
-    } else {
-      return std::nullopt;
+  return true;
+}
+
+// Within a struct, a field of another type is NULL.
+bool ConvertItems(const Json& json, const Type& type, const TextOptions& options, Row& row,
+                  Datum& value) {
+  if (json.form != (type == kArray ? Json::kList : Json::kObject)) return false;
+  const std::vector<Field>& fields = type.Fields();
+  const std::span<Datum> items = row.NewItems(type == kStruct ? fields.size() : json.items.size());
+  for (size_t i = 0; i < json.items.size(); ++i) {
+    const Json& item = json.items[i];
+    const auto is_named = [&](const Field& field) { return SameText(field.name, item.key); };
+    const auto field = type == kStruct ? std::ranges::find_if(fields, is_named) : fields.end() - 1;
+    if (field == fields.end()) continue;
+    Datum& place = items[type == kStruct ? field - fields.begin() : i];
+    if (!Convert(item, field->type, options, row, place)) {
+      options.NoteMalformed();
+      if (type != kStruct) return false;
     }
+    if (type == kMap) place = row.Pair(item.key, place);
   }
-  return row.List(items);
+  value = std::span<const Datum>(items);
+  return true;
 }
 
 Datum FromJson(Row& row) {
   if (Trimmed(row.Text(0)).empty()) return {};
   const TextOptions options(row, 2);
-  std::optional<Json> json = ParseWith(options, row.Text(0));
+  std::optional<Json> json = ParseWith(options, row);
   if (json && json->form == Json::kObject && row.result == kArray &&
       row.result.Child(0) == kStruct) {
-    json = Json{.form = Json::kList, .items = {*json}};
+    Json* only = new (row.Allocate<Json>(1)) Json(*json);
+    json = Json{.form = Json::kList, .items = {only, 1}};
   }
-  const std::optional<Datum> value =
-      json ? Converted(*json, row.result, options, row) : std::nullopt;
-  if (value && !value->IsNull()) return *value;
+  Datum value;
+  if (json && Convert(*json, row.result, options, row, value) && !value.IsNull()) return value;
   options.NoteMalformed();
   return row.result == kStruct ? row.List(Datums(row.result.Fields().size())) : Datum();
 }
 
-std::string Written(const Datum& value, const Type& type, const TextOptions& options) {
-  if (value.IsNull()) return "null";
-  if (type == kBinary) return JsonString(Base64(value.Text()));
-  if (!type.IsNested()) {
-    const bool bare =
-        type.IsFloating() ? std::isfinite(value.Real()) : type.id <= kDecimal || type == kVariant;
-    return bare ? options.Write(value, type) : JsonString(options.Write(value, type));
+class JsonWriter {
+ public:
+  explicit JsonWriter(Row& row) : row_(row), options_(row, 1) {}
+
+  Datum Run() {
+    Add(row_[0], row_.types[0]);
+    return row_.Keep(text_.View());
   }
-  std::vector<std::string> parts;
-  for (size_t i = 0; i < value.Items().size(); ++i) {
-    if (type == kArray) {
-      parts.push_back(Written(value[i], type.Child(0), options));
-    } else if (type == kMap) {
-      // Spark writes a key as it holds it.
-      const Type& key = type.Child(0);
-      std::string name = ToText(value[i][0], key.IsDatetime() ? kLong : key, Zone::Utc());
-      if (key == kStruct && key.Fields().size() == 1)
-        name = "[" + name.substr(1, name.size() - 2) + "]";
-      parts.push_back(JsonString(name) + ":" + Written(value[i][1], type.Child(1), options));
-    } else if (!value[i].IsNull() || !options.IsOn("ignoreNullFields", true)) {
-      parts.push_back(JsonString(type.Fields()[i].name) + ":" +
-                      Written(value[i], type.Child(i), options));
+
+ private:
+  void Add(const Datum& value, const Type& type) {
+    if (value.IsNull()) {
+      text_ += "null";
+    } else if (type == kString) {
+      AppendJsonString(value.Text(), text_);
+    } else if (type == kBinary) {
+      AppendJsonString(Base64(value.Text()), text_);
+    } else if (type == kArray) {
+      text_ += '[';
+      for (const Datum& item : value.Items()) {
+        if (&item != value.Items().data()) text_ += ',';
+        Add(item, type.Child(0));
+      }
+      text_ += ']';
+    } else if (type.IsNested()) {
+      AddMembers(value, type);
+    } else if (type.IsFloating() ? std::isfinite(value.Real())
+                                 : type.id <= kDecimal || type == kVariant) {
+      text_ += options_.Write(value, type);
+    } else {
+      AppendJsonString(options_.Write(value, type), text_);
     }
   }
-  if (type != kArray && options.IsOn("sortKeys", false)) {
-    std::ranges::stable_sort(parts, {},
-                             [](const std::string& part) { return ParseJson(part)->text; });
+
+  // Spark writes a key as it holds it.
+  std::string_view KeyText(const Datum& key, const Type& type) {
+    if (type == kString) return key.Text();
+    std::string name = ToText(key, type.IsDatetime() ? kLong : type, Zone::Utc());
+    if (type == kStruct && type.Fields().size() == 1)
+      name = "[" + name.substr(1, name.size() - 2) + "]";
+    return row_.Keep(name).Text();
   }
-  return type == kArray ? "[" + Join(parts, ",") + "]" : "{" + Join(parts, ",") + "}";
-}
+
+  void AddMembers(const Datum& value, const Type& type) {
+    const std::vector<Field>& fields = type.Fields();
+    const auto name = [&](size_t i) -> std::string_view {
+      return type == kMap ? KeyText(value[i][0], fields[0].type) : fields[i].name;
+    };
+    std::vector<std::pair<std::string_view, size_t>> sorted;
+    for (size_t i = 0; sorts_ && i < value.Items().size(); ++i) sorted.emplace_back(name(i), i);
+    std::ranges::sort(sorted);
+    text_ += '{';
+    for (size_t place = 0, start = text_.size(); place < value.Items().size(); ++place) {
+      const size_t i = sorts_ ? sorted[place].second : place;
+      if (value[i].IsNull() && skips_nulls_) continue;
+      if (text_.size() != start) text_ += ',';
+      AppendJsonString(name(i), text_);
+      text_ += ':';
+      type == kMap ? Add(value[i][1], fields[1].type) : Add(value[i], fields[i].type);
+    }
+    text_ += '}';
+  }
+
+  Row& row_;
+  const TextOptions options_;
+  const bool sorts_ = options_.IsOn("sortKeys", false);
+  const bool skips_nulls_ = options_.IsOn("ignoreNullFields", true);
+  TextBuffer text_;
+};
 
 Type Inferred(const Json& json) {
   if (json.form == Json::kNumber && !json.IsInteger()) return kDouble;
   if (json.form < Json::kList) return VariantType(json);
   Type type = json.form == Json::kList ? Type() : Type::Struct({});
   for (const Json& item : json.items) {
-    type = MergedType(
-        type,
-        json.form == Json::kList ? Inferred(item) : Type::Struct({{item.key, Inferred(item)}}),
-        kString);
+    type = MergedType(type,
+                      json.form == Json::kList
+                          ? Inferred(item)
+                          : Type::Struct({{std::string(item.key), Inferred(item)}}),
+                      kString);
   }
   return json.form == Json::kList ? Type::Array(type) : type;
 }
 
 Type SchemaOf(Row& row) {
-  const std::optional<Json> json = ParseWith(TextOptions(row, 1), row.Text(0));
+  const std::optional<Json> json = ParseWith(TextOptions(row, 1), row);
   if (!json) Fail("INVALID_JSON_RECORD_TYPE", "'{}' is not JSON", row.Text(0));
   return Inferred(*json);
 }
@@ -208,8 +289,8 @@ constexpr std::array kFunctions = {
     Scalar("$path", "variant, string... -> variant", AtSteps),
     Scalar("json_tuple", "string, string, string...",
            [](Row& row) {
-             const std::optional<Json> json = ParseJson(row.Text(0), kLenient);
-             Datums fields;
+             const std::optional<Json> json = ParseJson(row.Text(0), row, kLenient);
+             Datums& fields = row.ScratchItems();
              for (const Datum& key : row.arguments.subspan(1)) {
                fields.push_back(
                    Unquoted(json && !key.IsNull() ? json->Member(key.Text()) : nullptr, row));
@@ -226,16 +307,16 @@ constexpr std::array kFunctions = {
         }),
     Scalar("json_array_length", "string -> int",
            [](Row& row) {
-             const std::optional<Json> json = ParseJson(row.Text(0), kLenient);
+             const std::optional<Json> json = ParseJson(row.Text(0), row, kLenient);
              return json && json->form == Json::kList ? json->items.size() : Datum();
            })
         .With(kNoCasts),
     Scalar("json_object_keys", "string -> array<string>",
            [](Row& row) {
-             const std::optional<Json> json = ParseJson(row.Text(0), kLenient);
+             const std::optional<Json> json = ParseJson(row.Text(0), row, kLenient);
              if (!json || json->form != Json::kObject) return Datum();
-             Datums keys;
-             for (const Json& item : json->items) keys.push_back(row.Keep(item.key));
+             Datums& keys = row.ScratchItems();
+             for (const Json& item : json->items) keys.emplace_back(item.key);
              return row.List(keys);
            })
         .With(kNoCasts),
@@ -250,7 +331,7 @@ constexpr std::array kFunctions = {
         })
         .Shown("$name($1)"),
     Scalar("to_json", "any, map<string,string>? -> string",
-           [](Row& row) { return row.Keep(Written(row[0], row.types[0], TextOptions(row, 1))); })
+           [](Row& row) { return JsonWriter(row).Run(); })
         .Planned([](Call& call) {
           TextOptions::Check(call, 1, "ignorenullfields sortkeys");
           if (!call.TypeOf(0).IsNested() && call.TypeOf(0) != kVariant) call.Mismatch();

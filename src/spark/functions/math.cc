@@ -8,6 +8,7 @@
 #include "base/uuid.h"
 #include "spark/functions/function.h"
 #include "spark/hashing.h"
+#include "spark/short_numbers.h"
 
 namespace lakelet::spark {
 namespace {
@@ -19,7 +20,7 @@ Datum OfDouble(Row& row) {
 
 template <double (*function)(double)>
 constexpr Function Real(std::string_view names) {
-  return Scalar(names, "double -> double", OfDouble<function>).Shown(kInCapitals);
+  return Batched(names, "double -> double", EachRow<OfDouble<function>>).Shown(kInCapitals);
 }
 
 template <double (*function)(double)>
@@ -42,10 +43,7 @@ Datum Power(Row& row) {
              : std::pow(row.Real(0), row.Real(1));
 }
 
-template <Rounding rounding>
-Datum Rounded(Row& row) {
-  const auto scale =
-      static_cast<int>(std::clamp<int64_t>(row.Count() > 1 ? row.Long(1) : 0, -400, 400));
+[[gnu::noinline]] Datum RoundedInFull(Row& row, int scale, Rounding rounding) {
   const Type& type = row.result;
   if (type.IsFloating()) {
     if (!std::isfinite(row.Real(0))) return row[0];
@@ -58,6 +56,30 @@ Datum Rounded(Row& row) {
   if (digits && (type == kDecimal || FitsBits(*digits, type.Bits()))) return *digits;
   Fail(type == kDecimal ? "NUMERIC_VALUE_OUT_OF_RANGE" : "ARITHMETIC_OVERFLOW",
        "{} does not fit {} once it is rounded", DecimalText(row.Exact(0)), type.Sql());
+}
+
+template <Rounding rounding>
+Datum Rounded(Row& row) {
+  const auto scale =
+      static_cast<int>(std::clamp<int64_t>(row.Count() > 1 ? row.Long(1) : 0, -400, 400));
+  if (row.result == kDouble) {
+    if (const int64_t digits = ShortRounded(row.Real(0), scale, rounding); digits != kNotShort)
+      return static_cast<double>(digits) / static_cast<double>(static_cast<int64_t>(Pow10(scale)));
+  } else if (row.result == kDecimal && scale >= 0) {
+    const int exponent = row.result.scale - row.types[0].scale;
+    const int64_t digits = ShortQuotient(row[0].Whole(), 1, exponent, kMaxPrecision, rounding);
+    if (digits != kNotShort) return digits;
+  }
+  return RoundedInFull(row, scale, rounding);
+}
+
+template <Rounding rounding>
+Datum RealToWhole(Row& row) {
+  const bool has_fraction = std::abs(row.Real(0)) < 0x1p52;
+  if (!has_fraction) return SaturatedLong(row.Real(0));
+  const auto cut = static_cast<int64_t>(row.Real(0));
+  const auto back = static_cast<double>(cut);
+  return rounding == Rounding::kFloor ? cut - (back > row.Real(0)) : cut + (back < row.Real(0));
 }
 
 Term RoundedType(Call& call) {
@@ -77,16 +99,11 @@ Term ToWhole(Call& call) {
   const Type type = call.TypeOf(0);
   if (type == kLong || (type == kDecimal && type.scale == 0)) return call[0];
   if (type == kDecimal) {
-    return Computed(Rounded<rounding>, Type::Decimal(type.precision - type.scale + 1, 0),
-                    call.arguments);
+    return Computed(EachRow<Rounded<rounding>>, Type::Decimal(type.precision - type.scale + 1, 0),
+                    call.arguments, kBatch);
   }
   call.Convert(0, kDouble);
-  return Computed(
-      [](Row& row) -> Datum {
-        return SaturatedLong(rounding == Rounding::kFloor ? std::floor(row.Real(0))
-                                                          : std::ceil(row.Real(0)));
-      },
-      kLong, call.arguments);
+  return Computed(EachRow<RealToWhole<rounding>>, kLong, call.arguments, kBatch);
 }
 
 std::string InBase(uint64_t value, uint64_t base) {
@@ -303,13 +320,14 @@ constexpr std::array kFunctions = {
              for (int64_t i = 2; i <= row.Long(0); ++i) product *= i;
              return product;
            }),
-    Scalar("round", "numeric, int=0", Rounded<Rounding::kHalfUp>).Planned(RoundedType),
-    Scalar("bround", "numeric, int=0", Rounded<Rounding::kHalfEven>).Planned(RoundedType),
+    Batched("round", "numeric, int=0", EachRow<Rounded<Rounding::kHalfUp>>).Planned(RoundedType),
+    Batched("bround", "numeric, int=0", EachRow<Rounded<Rounding::kHalfEven>>).Planned(RoundedType),
     Composed("ceil", "numeric", ToWhole<Rounding::kCeiling>).Shown(kInCapitals),
     Composed("ceiling", "numeric", ToWhole<Rounding::kCeiling>),
     Composed("floor", "numeric", ToWhole<Rounding::kFloor>).Shown(kInCapitals),
-    Scalar("ceil ceiling", "exact, integral", Rounded<Rounding::kCeiling>).Planned(RoundedType),
-    Scalar("floor", "exact, integral", Rounded<Rounding::kFloor>).Planned(RoundedType),
+    Batched("ceil ceiling", "exact, integral", EachRow<Rounded<Rounding::kCeiling>>)
+        .Planned(RoundedType),
+    Batched("floor", "exact, integral", EachRow<Rounded<Rounding::kFloor>>).Planned(RoundedType),
     Scalar("bin", "bigint -> string", [](Row& row) { return row.Keep(InBase(row.Long(0), 2)); }),
     Scalar("conv", "string, int, int -> string", Conv),
     Scalar("width_bucket", "double, double, double, bigint -> bigint", WidthBucket),

@@ -3,6 +3,7 @@
 #include "spark/compiled.h"
 #include "spark/functions/function.h"
 #include "spark/regex.h"
+#include "spark/text_buffer.h"
 
 namespace lakelet::spark {
 namespace {
@@ -33,13 +34,17 @@ std::string LikeRegex(std::string_view pattern, std::string_view escape) {
 
 bool Matches(std::string_view text, std::string_view regex) {
   bool found = false;
-  Compiled<Regex>(regex)->ForEachMatch(text, [&] { return !(found = true); });
+  Compiled<Regex>(regex).ForEachMatch(text, [&] { return !(found = true); });
   return found;
 }
 
 Term Like(Call& call) {
   if (call.name == "ilike") {
-    for (size_t i = 0; i < 2; ++i) call.arguments[i] = call.Apply("lower", {call[i]});
+    for (Term& term : std::span(call.arguments).first(2)) {
+      term = term->value && !term->value->IsNull()
+                 ? Constant(call.context.Keep(LowerCase(term->value->Text())), kString)
+                 : call.Apply("lower", {term});
+    }
   }
   const std::string_view escape = call.Count() > 2 ? call.Fixed(2).Text() : "\\";
   const std::optional<Datum>& pattern = call[1]->value;
@@ -64,9 +69,9 @@ class Units {
   // `position` counts units from 0.
   Units(Row& row, std::string_view text, const Regex& regex, int64_t position = 0)
       : row_(row), text_(text) {
-    if (std::ranges::any_of(text, IsPairStart)) {
+    if (!IsAscii(text) && std::ranges::any_of(text, IsPairStart)) {
       Halve(position, regex);
-    } else {
+    } else if (position > 0) {
       start_ = CharacterOffset(text, position);
     }
   }
@@ -135,17 +140,17 @@ class Units {
 };
 
 // The text of a group in each match, up to a number of matches.
-Datums Extracted(Row& row, int64_t group, size_t most) {
-  const auto regex = Compiled<Regex>(row.Text(1));
-  Datums found;
+const Datums& Extracted(Row& row, int64_t group, size_t most) {
+  const auto& regex = Compiled<Regex>(row.Text(1));
+  Datums& found = row.ScratchItems();
   std::optional<Units> units;  // a first match never starts inside a character
-  if (most > 1) units.emplace(row, row.Text(0), *regex);
-  regex->ForEachMatch(units ? units->Text() : row.Text(0), [&] {
-    if (group < 0 || static_cast<size_t>(group) > regex->GroupCount()) {
+  if (most > 1) units.emplace(row, row.Text(0), regex);
+  regex.ForEachMatch(units ? units->Text() : row.Text(0), [&] {
+    if (group < 0 || static_cast<size_t>(group) > regex.GroupCount()) {
       Fail("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX",
            "'{}' has no group {}. The whole match is group 0", row.Text(1), group);
     }
-    const std::string_view text = regex->Group(group).value_or("");
+    const std::string_view text = regex.Group(group).value_or("");
     found.emplace_back(units ? units->Joined(text) : text);
     return found.size() < most;
   });
@@ -153,7 +158,7 @@ Datums Extracted(Row& row, int64_t group, size_t most) {
 }
 
 // $1 and ${name} are groups, and a backslash takes the next character as it is.
-void AppendReplacement(std::string& text, std::string_view replacement, const Regex& regex) {
+void AppendReplacement(TextBuffer& text, std::string_view replacement, const Regex& regex) {
   const auto require = [&](bool valid) {
     if (!valid)
       Fail("INVALID_REGEXP_REPLACE", "'{}' has a stray \\ or $, or names a group that is not there",
@@ -167,51 +172,55 @@ void AppendReplacement(std::string& text, std::string_view replacement, const Re
       cursor.rest.remove_prefix(1);
       continue;
     }
-    std::optional<size_t> group = cursor.Digits(1, 1);
-    while (group && !cursor.rest.empty() && IsDigit(cursor.rest[0]) &&
-           (*group * 10) + (cursor.rest[0] - '0') <= regex.GroupCount()) {
-      group = (*group * 10) + *cursor.Digits(1, 1);
+    constexpr int64_t kNoGroup = INT64_MAX;
+    const auto groups = static_cast<int64_t>(regex.GroupCount());
+    int64_t group = cursor.DigitsOr(kNoGroup, 1, 1);
+    while (group != kNoGroup && !cursor.rest.empty() && IsDigit(cursor.rest[0]) &&
+           (group * 10) + (cursor.rest[0] - '0') <= groups) {
+      group = (group * 10) + cursor.DigitsOr(0, 1, 1);
     }
-    if (const size_t end = cursor.rest.find('}');
-        !group && end < cursor.rest.size() && cursor.Take('{')) {
-      group = regex.GroupNamed(cursor.rest.substr(0, end - 1));
-      cursor.rest.remove_prefix(end);
+    if (group == kNoGroup && cursor.Take('{')) {
+      const size_t end = cursor.rest.find('}');
+      require(end < cursor.rest.size());
+      group = static_cast<int64_t>(regex.GroupNamed(cursor.rest.substr(0, end)).value_or(kNoGroup));
+      cursor.rest.remove_prefix(end + 1);
     }
-    require(group && *group <= regex.GroupCount());
-    text += regex.Group(*group).value_or("");
+    require(group <= groups);
+    text += regex.Group(group).value_or("");
   }
 }
 
 Datum Replace(Row& row) {
   if (row.Long(3) < 1) Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The position counts from 1");
-  const auto regex = Compiled<Regex>(row.Text(1));
-  const Units units(row, row.Text(0), *regex, row.Long(3) - 1);
+  const auto& regex = Compiled<Regex>(row.Text(1));
+  const Units units(row, row.Text(0), regex, row.Long(3) - 1);
   const size_t start = units.Start();
   if (start == units.Text().size() && row.Long(3) > 1) return row[0];
-  std::string text;
+  TextBuffer text;
   const char* copied = units.Text().empty() ? "" : units.Text().data();
   const std::string_view input(copied, units.Text().size());
-  regex->ForEachMatch(input.substr(start), [&] {
-    const std::string_view match = *regex->Group(0);
-    if (!input.empty()) text.append(copied, match.begin());
-    AppendReplacement(text, row.Text(2), *regex);
+  regex.ForEachMatch(input.substr(start), [&] {
+    const std::string_view match = *regex.Group(0);
+    if (!input.empty()) text += std::string_view{copied, match.data()};
+    AppendReplacement(text, row.Text(2), regex);
     CheckSize(text.size());
     if (!input.empty()) copied = match.data() + match.size();
     return true;
   });
-  return units.Joined(row.Keep(text.append(copied, input.data() + input.size())).Text());
+  text += std::string_view{copied, input.data() + input.size()};
+  return units.Joined(row.Keep(text.View()).Text());
 }
 
 // As Java's split: a limit above zero bounds the parts, and an empty match at the start makes none.
-Datums Pieces(Row& row, std::string_view text, std::string_view pattern, int64_t limit) {
-  if (text.empty()) return {text};
-  const auto regex = Compiled<Regex>(pattern);
+Datum Pieces(Row& row, std::string_view text, std::string_view pattern, int64_t limit) {
+  if (text.empty()) return row.List(std::array{Datum(text)});
+  const auto& regex = Compiled<Regex>(pattern);
   std::optional<Units> units;  // Spark has its own way with the empty pattern
-  if (!pattern.empty()) text = units.emplace(row, text, *regex).Text();
-  Datums parts;
+  if (!pattern.empty()) text = units.emplace(row, text, regex).Text();
+  Datums& parts = row.ScratchItems();
   const char* next = text.data();
-  regex->ForEachMatch(text, [&] {
-    const std::string_view match = *regex->Group(0);
+  regex.ForEachMatch(text, [&] {
+    const std::string_view match = *regex.Group(0);
     if (std::ssize(parts) + 1 == limit || (pattern.empty() && match.data() == text.end()))
       return false;
     if (match.empty() && match.data() == text.data()) return true;
@@ -223,7 +232,7 @@ Datums Pieces(Row& row, std::string_view text, std::string_view pattern, int64_t
   if (units) {
     for (Datum& part : parts) part = units->Joined(part.Text());
   }
-  return parts;
+  return row.List(parts);
 }
 
 constexpr std::array kFunctions = {
@@ -233,7 +242,7 @@ constexpr std::array kFunctions = {
         .Shown(kInCapitals),
     Scalar("regexp_extract", "string, string, int=1 -> string",
            [](Row& row) {
-             const Datums found = Extracted(row, row.Long(2), 1);
+             const Datums& found = Extracted(row, row.Long(2), 1);
              return found.empty() ? row.Keep("") : found[0];
            }),
     Scalar("regexp_extract_all", "string, string, int=1 -> array<string>",
@@ -243,7 +252,7 @@ constexpr std::array kFunctions = {
     Macro("regexp_substr", "string, string -> string", "nullif(regexp_extract($1, $2, 0), '')"),
     Scalar("regexp_instr", "string, string, int=0 -> int",
            [](Row& row) -> Datum {
-             const Datums found = Extracted(row, 0, 1);
+             const Datums& found = Extracted(row, 0, 1);
              if (found.empty() || row.Text(0).empty()) return found.size();
              int64_t position = 1;  // in Java's characters of 16 bits
              for (const char32_t c : Decode({row.Text(0).begin(), found[0].Text().begin()}))
@@ -252,13 +261,13 @@ constexpr std::array kFunctions = {
            }),
     Scalar("regexp_replace", "string, string, string, int=1 -> string", Replace),
     Scalar("split", "string, string, int=-1 -> array<string>",
-           [](Row& row) { return row.List(Pieces(row, row.Text(0), row.Text(1), row.Long(2))); }),
+           [](Row& row) { return Pieces(row, row.Text(0), row.Text(1), row.Long(2)); }),
     Scalar("str_to_map", "string, string=',', string=':' -> map<string,string>",
            [](Row& row) {
-             Datums entries = Pieces(row, row.Text(0), row.Text(1), -1);
-             for (Datum& entry : entries) {
-               const Datums pair = Pieces(row, entry.Text(), row.Text(2), 2);
-               entry = row.Pair(pair[0], pair.size() > 1 ? pair[1] : Datum());
+             Datums entries;
+             for (const Datum& entry : Pieces(row, row.Text(0), row.Text(1), -1).Items()) {
+               const Datum pair = Pieces(row, entry.Text(), row.Text(2), 2);
+               entries.push_back(row.Pair(pair[0], pair.Items().size() > 1 ? pair[1] : Datum()));
              }
              return MapOf(entries, row);
            }),

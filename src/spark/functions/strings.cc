@@ -49,6 +49,12 @@ Datum Overlay(Row& row) {
                               row.Text(1), input.Part(after, INT32_MAX)));
 }
 
+char* WriteCopies(std::string_view part, int64_t copies, char* out) {
+  if (part.size() == 1) return std::fill_n(out, copies, part[0]);
+  while (!part.empty() && copies-- > 0) out = WriteText(part, out);
+  return out;
+}
+
 template <bool left>
 Datum Padded(Row& row) {
   const Units input(row, 0);
@@ -57,11 +63,13 @@ Datum Padded(Row& row) {
   if (binary && row.Long(1) < 0) Fail("INVALID_PARAMETER_VALUE", "A length cannot be negative");
   const int64_t missing = row.Long(1) - input.Size();
   if (missing <= 0 || pad.text.empty()) return input.Part(1, row.Long(1));
-  CheckSize(Int128{missing} * std::ssize(pad.text) / pad.Size());
-  std::string padding;
-  for (int64_t i = missing / pad.Size(); i > 0; --i) padding += pad.text;
-  padding += pad.Part(1, missing % pad.Size());
-  return row.Keep(padding.insert(left ? padding.size() : 0, input.text));
+  CheckSize(pad.bytes ? missing : Int128{missing} * std::ssize(pad.text) / pad.Size());
+  const int64_t copies = pad.text.size() == 1 ? missing : missing / pad.Size();
+  const std::string_view rest = pad.Part(1, missing - (copies * pad.Size()));
+  char* out = row.Room(input.text.size() + (copies * pad.text.size()) + rest.size());
+  if (!left) out = WriteText(input.text, out);
+  out = WriteText(rest, WriteCopies(pad.text, copies, out));
+  return row.Written(left ? WriteText(input.text, out) : out);
 }
 
 template <bool left, bool right>
@@ -83,19 +91,30 @@ std::string_view Stripped(std::string_view text, std::string_view characters) {
 // The characters to remove come first.
 template <bool left, bool right>
 Datum Trim(Row& row) {
-  return Stripped<left, right>(row.arguments.back().Text(), row.Count() > 1 ? row.Text(0) : " ");
+  std::string_view text = row.arguments.back().Text();
+  if (row.Count() > 1) return Stripped<left, right>(text, row.Text(0));
+  while (left && text.starts_with(' ')) text.remove_prefix(1);
+  while (right && text.ends_with(' ')) text.remove_suffix(1);
+  return text;
+}
+
+// One byte is found much sooner than a text of one byte.
+size_t Find(std::string_view text, std::string_view part, size_t from = 0) {
+  return part.size() == 1 ? text.find(part[0], from) : text.find(part, from);
 }
 
 int64_t Locate(std::string_view part, std::string_view text, int64_t start) {
   if (start < 1 || part.empty()) return start < 1 ? 0 : 1;
-  const size_t found = text.find(part, CharacterOffset(text, start - 1));
+  const size_t found = Find(text, part, start == 1 ? 0 : CharacterOffset(text, start - 1));
   return found == kNone ? 0 : CharacterCount(text.substr(0, found)) + 1;
 }
 
 Datum Joined(Row& row) {
-  std::string text;
-  for (const Datum& part : row.arguments) text += part.Text();
-  return row.Keep(text);
+  size_t size = 0;
+  for (const Datum& part : row.arguments) size += part.Text().size();
+  char* out = row.Room(size);
+  for (const Datum& part : row.arguments) out = WriteText(part.Text(), out);
+  return row.Written(out);
 }
 
 Term Concat(Call& call) {
@@ -115,17 +134,23 @@ Term Concat(Call& call) {
 
 Datum JoinedWith(Row& row) {
   if (row[0].IsNull()) return {};
-  std::string text;
-  bool first = true;
-  for (const Datum& argument : row.arguments.subspan(1)) {
-    for (const Datum& part :
-         argument.Kind() == Datum::Form::kItems ? argument.Items() : std::span(&argument, 1)) {
-      if (part.IsNull()) continue;
-      text.append(std::exchange(first, false) ? "" : row.Text(0)).append(part.Text());
-      CheckSize(text.size());
+  const auto for_each_piece = [&](const auto& visit) {
+    std::string_view separator;
+    for (const Datum& argument : row.arguments.subspan(1)) {
+      for (const Datum& part :
+           argument.Kind() == Datum::Form::kItems ? argument.Items() : std::span(&argument, 1)) {
+        if (part.IsNull()) continue;
+        visit(std::exchange(separator, row.Text(0)));
+        visit(part.Text());
+      }
     }
-  }
-  return row.Keep(text);
+  };
+  size_t size = 0;
+  for_each_piece([&](std::string_view piece) { size += piece.size(); });
+  CheckSize(size);
+  char* out = row.Room(size);
+  for_each_piece([&](std::string_view piece) { out = WriteText(piece, out); });
+  return row.Written(out);
 }
 
 Term OfTextsOrArrays(Call& call) {
@@ -145,20 +170,47 @@ Datum Elt(Row& row) {
 
 Datum Repeated(Row& row, std::string_view part, int64_t times) {
   CheckSize(Int128{times} * std::ssize(part));
-  std::string text;
-  while (!part.empty() && times-- > 0) text += part;
-  return row.Keep(text);
+  times = std::max<int64_t>(times, 0);
+  return row.Written(WriteCopies(part, times, row.Room(times * part.size())));
 }
 
 Datum Replace(Row& row) {
-  std::string text;
-  const std::vector<std::string_view> parts = Split(row.Text(0), row.Text(1));
-  CheckSize(Int128{std::ssize(parts)} * std::ssize(row.Text(2)));
-  for (size_t i = 0; i < parts.size(); ++i) text.append(i == 0 ? "" : row.Text(2)).append(parts[i]);
-  return row.Keep(text);
+  std::string_view text = row.Text(0);
+  const std::string_view old = row.Text(1);
+  const std::string_view fresh = row.Text(2);
+  if (old.empty()) return text;
+  size_t most = text.size();
+  if (fresh.size() > old.size()) {
+    size_t count = 0;
+    for (size_t at = Find(text, old); at != kNone; at = Find(text, old, at + old.size())) ++count;
+    CheckSize(Int128{count} * fresh.size());
+    most += count * fresh.size();
+  }
+  char* out = row.Room(most);
+  for (size_t at = Find(text, old); at != kNone; at = Find(text, old)) {
+    out = WriteText(fresh, WriteText(text.substr(0, at), out));
+    text.remove_prefix(at + old.size());
+  }
+  return row.Written(WriteText(text, out));
+}
+
+// No byte of a longer character is ASCII, so such text can be changed byte by byte.
+Datum TranslateAscii(Row& row) {
+  constexpr uint8_t kDropped = 0xFF;
+  std::array<uint8_t, 256> becomes{};
+  std::iota(becomes.begin(), becomes.end(), 0);
+  const std::string_view from = row.Text(1);
+  const std::string_view to = row.Text(2);
+  for (size_t i = from.size(); i-- > 0;) becomes[from[i]] = i < to.size() ? to[i] : kDropped;
+  char* out = row.Room(row.Text(0).size());
+  for (const uint8_t byte : row.Text(0)) {
+    if (becomes[byte] != kDropped) *out++ = static_cast<char>(becomes[byte]);
+  }
+  return row.Written(out);
 }
 
 Datum Translate(Row& row) {
+  if (IsAscii(row.Text(1)) && IsAscii(row.Text(2))) return TranslateAscii(row);
   const std::u32string from = Decode(row.Text(1));
   const std::u32string to = Decode(row.Text(2));
   std::u32string result;
@@ -169,6 +221,44 @@ Datum Translate(Row& row) {
   return row.Keep(Encode(result));
 }
 
+Datum Reversed(Row& row) {
+  const std::string_view text = row.Text(0);
+  char* start = row.Room(text.size());
+  char* end = std::ranges::reverse_copy(text, start).out;
+  if (row.result == kBinary || IsAscii(text)) return row.Written(end);
+  for (char* at = start; at != end; ++at) {  // the first byte of a character now comes last
+    if (StartsCharacter(*at)) std::reverse(std::exchange(start, at + 1), at + 1);
+  }
+  return row.Written(end);
+}
+
+template <char* (*write)(std::string_view, char*)>
+Datum InCase(Row& row) {
+  return row.Written(write(row.Text(0), row.Room(kCaseGrowth * row.Text(0).size())));
+}
+
+Datum InitialCapitals(Row& row) {
+  char* out = row.Room(kCaseGrowth * row.Text(0).size());
+  if (IsAscii(row.Text(0))) {
+    char previous = ' ';
+    char* end = WriteLowerCase(row.Text(0), out);
+    for (char& c : std::span(out, end))
+      c = static_cast<char>(c - (0x20 * ((std::exchange(previous, c) == ' ') & IsLetter(c))));
+    return row.Written(end);
+  }
+  for (std::string_view rest = row.Text(0);; *out++ = ' ') {
+    const std::string_view word = rest.substr(0, rest.find(' '));
+    if (!word.empty() && (word[0] & 0x80) == 0) {
+      char* first = std::exchange(out, WriteLowerCase(word, out));
+      if (IsLetter(*first)) *first &= ~0x20;
+    } else {
+      out = WriteText(TitleCase(word), out);
+    }
+    if (word.size() == rest.size()) return row.Written(out);
+    rest.remove_prefix(word.size() + 1);
+  }
+}
+
 Datum SubstringIndex(Row& row) {
   const std::string_view text = row.Text(0);
   const std::string_view separator = row.Text(1);
@@ -177,7 +267,7 @@ Datum SubstringIndex(Row& row) {
   size_t at = forward ? kNone : text.size();
   for (int64_t count = std::abs(row.Long(2)); count > 0; --count) {
     if (!forward && at == 0) return text;
-    at = forward ? text.find(separator, at + 1) : text.rfind(separator, at - 1);
+    at = forward ? Find(text, separator, at + 1) : text.rfind(separator, at - 1);
     if (at == kNone) return text;
   }
   return forward ? text.substr(0, at) : text.substr(at + separator.size());
@@ -186,72 +276,17 @@ Datum SubstringIndex(Row& row) {
 Datum SplitPart(Row& row) {
   if (row.Long(2) == 0)
     Fail("INVALID_INDEX_OF_ZERO", "The parts are counted from 1, or back from -1");
-  const std::vector<std::string_view> parts = Split(row.Text(0), row.Text(1));
-  const int64_t index = row.Long(2) > 0 ? row.Long(2) - 1 : std::ssize(parts) + row.Long(2);
-  return index >= 0 && index < std::ssize(parts) ? parts[index] : std::string_view("");
-}
-
-Datum Levenshtein(Row& row) {
-  const std::u32string from = Decode(row.Text(0));
-  const std::u32string to = Decode(row.Text(1));
-  std::vector<int64_t> costs(to.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
-  for (const char32_t c : from) {
-    int64_t diagonal = costs[0]++;
-    for (size_t i = 1; i <= to.size(); ++i) {
-      diagonal = std::exchange(
-          costs[i], std::min({costs[i] + 1, costs[i - 1] + 1, diagonal + (c != to[i - 1])}));
-    }
+  std::string_view text = row.Text(0);
+  const std::string_view separator = row.Text(1);
+  const auto next = [&] { return separator.empty() ? kNone : Find(text, separator); };
+  int64_t index = row.Long(2) - 1;
+  if (index < 0) index += std::ssize(Split(text, separator)) + 1;
+  for (size_t end = next(); index >= 0; --index, end = next()) {
+    if (index == 0) return text.substr(0, end);
+    if (end == kNone) break;
+    text.remove_prefix(end + separator.size());
   }
-  return row.Count() > 2 && costs.back() > row.Long(2) ? -1 : costs.back();
-}
-
-Datum Soundex(Row& row) {
-  // H and W, which do not separate equal codes, have 7.
-  constexpr std::string_view kCodes = "01230127022455012623017202";
-  const std::string text = Upper(row.Text(0));
-  if (text.empty() || !IsLetter(text[0])) return row[0];
-  std::string code(1, text[0]);
-  char last = kCodes[text[0] - 'A'];
-  for (const char c : text.substr(1)) {
-    const char digit = IsLetter(c) ? kCodes[c - 'A'] : '0';
-    if (digit == '7') continue;
-    if (digit != '0' && digit != last) code += digit;
-    last = digit;
-  }
-  code.resize(4, '0');
-  return row.Keep(code);
-}
-
-Datum Mask(Row& row) {
-  if (row[0].IsNull()) return {};
-  std::string masked;
-  for (const char32_t c : Decode(row.Text(0))) {
-    const std::string character = Encode({&c, 1});
-    size_t kind = IsDigit(character[0]) ? 3 : 4;
-    if (UpperCase(character) != character) kind = 2;
-    if (LowerCase(character) != character) kind = 1;
-    const int units = c > 0xFFFF && !row[kind].IsNull() ? 2 : 1;  // Java's characters have 16 bits
-    for (int i = 0; i < units; ++i) masked += row[kind].IsNull() ? character : row.Text(kind);
-  }
-  return row.Keep(masked);
-}
-
-Term OfSingleCharacters(Call& call) {
-  for (size_t i = 1; i < call.Count(); ++i) {
-    if (!call.Fixed(i).IsNull() && CharacterCount(call.Fixed(i).Text()) != 1) call.Mismatch();
-  }
-  return call.Run(kString);
-}
-
-Datum LuhnCheck(Row& row) {
-  const std::string_view digits = row.Text(0);
-  int sum = 0;
-  for (size_t i = 0; i < digits.size(); ++i) {
-    const int value = (digits[i] - '0') * ((digits.size() - i) % 2 == 0 ? 2 : 1);
-    sum = (sum + (value / 10) + value) % 10;
-  }
-  return !digits.empty() && std::ranges::all_of(digits, IsDigit) && sum == 0;
+  return std::string_view("");
 }
 
 // DuckDB's function of the same meaning.
@@ -273,17 +308,9 @@ constexpr std::array kFunctions = {
     Scalar("octet_length", "string -> int", ByteCount),
     Scalar("length len char_length character_length octet_length", "binary -> int", ByteCount),
     Macro("bit_length", "string -> int", "octet_length($1) * 8"),
-    Scalar("upper ucase", "string -> string",
-           [](Row& row) { return row.Keep(UpperCase(row.Text(0))); }),
-    Scalar("lower lcase", "string -> string",
-           [](Row& row) { return row.Keep(LowerCase(row.Text(0))); }),
-    Scalar("initcap", "string -> string",
-           [](Row& row) {
-             std::vector<std::string> words;
-             for (const std::string_view word : Split(row.Text(0), " "))
-               words.push_back(TitleCase(word));
-             return row.Keep(Join(words, " "));
-           }),
+    Scalar("upper ucase", "string -> string", InCase<WriteUpperCase>),
+    Scalar("lower lcase", "string -> string", InCase<WriteLowerCase>),
+    Scalar("initcap", "string -> string", InitialCapitals),
     Scalar("substring substr", "string, int, int=2147483647 -> string", Substring),
     Scalar("substring substr", "binary, int, int=2147483647 -> binary", Substring),
     Scalar("left", "string, int -> string", Left),
@@ -328,15 +355,8 @@ constexpr std::array kFunctions = {
     Scalar("space", "int -> string", [](Row& row) { return Repeated(row, " ", row.Long(0)); }),
     Scalar("replace", "string, string, string='' -> string", Replace),
     Scalar("translate", "string, string, string -> string", Translate),
-    Scalar("reverse", "string -> string",
-           [](Row& row) {
-             std::u32string characters = Decode(row.Text(0));
-             std::ranges::reverse(characters);
-             return row.Keep(Encode(characters));
-           }),
-    Scalar(
-        "reverse", "binary -> binary",
-        [](Row& row) { return row.Keep(std::string(row.Text(0).rbegin(), row.Text(0).rend())); }),
+    Scalar("reverse", "string -> string", Reversed),
+    Scalar("reverse", "binary -> binary", Reversed),
     Scalar("substring_index", "string, string, int -> string", SubstringIndex),
     Scalar("split_part", "string, string, int -> string", SplitPart),
     Scalar("find_in_set", "string, string -> int",
@@ -354,16 +374,6 @@ constexpr std::array kFunctions = {
            [](Row& row) {
              return row.Keep(Encode(std::u32string(row.Long(0) < 0 ? 0 : 1, row.Long(0) & 0xFF)));
            }),
-    Scalar("levenshtein", "string, string, int? -> int", Levenshtein),
-    Scalar("soundex", "string -> string", Soundex),
-    Scalar("mask",
-           "str:string, upperChar:string='X', lowerChar:string='x', digitChar:string='n', "
-           "otherChar:string=NULL -> string",
-           Mask)
-        .With(kNoCasts)
-        .Planned(OfSingleCharacters)
-        .With(kSeesNulls),
-    Scalar("luhn_check", "string -> boolean", LuhnCheck),
     Macro("quote", "string -> string", R"(concat("'", replace($1, "'", "\\'"), "'"))"),
 };
 

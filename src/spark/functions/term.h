@@ -30,6 +30,8 @@ class Row : public Context {
   std::span<const Datum> arguments;
   std::span<const Type> types;
   Type result;
+  size_t count = 1;    // of the rows in a batch
+  bool tries = false;  // the kernel has the trait kTry
 
   // For random numbers: the thread's number, and what it keeps from row to row.
   int64_t partition = 0;
@@ -48,7 +50,32 @@ enum Trait : uint16_t {
   kOrderedSet = 64,   // WITHIN GROUP gives it two more arguments: the key, and whether it descends
   kNoCasts = 128,     // an argument must have its simple type already
   kTypedNulls = 256,  // a bare NULL is no argument
+  // The kernel is given many rows' arguments end to end, and its results are the items of a list.
+  kBatch = 512,
 };
+
+// The results of a batch, by calling `each` with one row after another.
+template <class Each>
+[[gnu::flatten]] Datum ForEachRow(Row& row, const Each& each) {
+  const size_t count = row.count;
+  const size_t width = row.types.size();
+  const Datum* next = row.arguments.data();
+  auto* results = row.Allocate<Datum>(count);
+  for (size_t i = 0; i < count; ++i, next += width) {
+    row.arguments = {next, width};
+    new (results + i) Datum(each(row));
+  }
+  return {std::span<const Datum>(results, count)};
+}
+
+// A kernel for batches, from one that does so little that a call for each row would be most of it.
+template <Kernel kernel>
+Datum EachRow(Row& row) {
+  return ForEachRow(row, [](Row& one) { return kernel(one); });
+}
+
+// Runs any kernel over a batch, in which no argument is NULL unless the kernel sees those.
+std::span<const Datum> RunKernel(Kernel kernel, unsigned traits, Row& row);
 
 struct TermData;
 

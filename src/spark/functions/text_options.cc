@@ -24,10 +24,6 @@ std::optional<std::string_view> TextOptions::Find(std::string_view name) const {
   return std::nullopt;
 }
 
-bool TextOptions::IsOn(std::string_view name, bool otherwise) const {
-  return SameWord(Find(name).value_or(otherwise ? "true" : "false"), "true");
-}
-
 void TextOptions::NoteMalformed() const {
   if (!SameWord(Find("mode").value_or("permissive"), "permissive")) {
     Fail("MALFORMED_RECORD_IN_PARSING", "'{}' does not match its schema", row_.Text(0));
@@ -49,29 +45,37 @@ std::optional<Datum> TextOptions::Read(std::string_view text, const Type& type) 
   if (type == kString) return row_.Keep(text);
   const ZoneRules& rules = row_.Surroundings().rules;
   if (const std::optional<std::string_view> pattern = PatternFor(type)) {
-    const auto time = Compiled<DatePattern>(*pattern)->Parse(
+    const Datum time = Compiled<DatePattern>(*pattern).Parse(
         text, type == kTimestamp ? &TimeZone() : nullptr, rules);
-    if (!time) return std::nullopt;
-    return type == kDate ? FloorDiv(*time, kDayMicros) : *time;
+    if (time.IsNull()) return std::nullopt;
+    return type == kDate ? FloorDiv(time.Long(), kDayMicros) : time.Long();
   }
   if (type == kBoolean && !HasWord("true false", Lower(text))) return std::nullopt;
   if (type.IsNested() || type == kBinary || type == kVariant)
     Refuse(fmt::format("reading {} from this text", type.Sql()));
-  Context zoned({&TimeZone(), rules});
-  const Datum value = Cast(text, kString, type, zoned, CastMode::kTry);
+  static const Type text_type(kString);
+  std::optional<Context> zoned;
+  if (Find("timeZone")) zoned.emplace(Environment{&TimeZone(), rules});
+  const Datum value = Cast(text, text_type, type, zoned ? *zoned : row_, CastMode::kTry);
   return value.IsNull() ? std::nullopt : std::optional(value);
 }
 
-std::string TextOptions::Write(const Datum& value, const Type& type) const {
-  if (!type.IsDatetime())
-    return type == kDecimal ? LiteralText(value, type, TimeZone())
-                            : ToText(value, type, TimeZone());
+std::string_view TextOptions::Write(const Datum& value, const Type& type) const {
+  if (!type.IsDatetime()) {
+    const Zone& zone = TimeZone();
+    if (type == kString) return value.Text();
+    // A decimal that is not as small as 0.000001 has no exponent.
+    if (type == kDecimal && type.scale > 6) return row_.Keep(LiteralText(value, type, zone)).Text();
+    if (!HasShortText(type)) return row_.Keep(ToText(value, type, zone)).Text();
+    return row_.Written(WriteShortText(value, type, zone, row_.Room(kNumberBytes))).Text();
+  }
   const std::string_view usual = type == kDate        ? "yyyy-MM-dd"
                                  : type == kTimestamp ? "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
                                                       : "yyyy-MM-dd'T'HH:mm:ss.SSS";
   return Compiled<DatePattern>(PatternFor(type).value_or(usual))
-      ->Format(type == kDate ? LocalTime(value.Long(), 0) : value.Long(),
-               type == kTimestamp ? TimeZone() : Zone::Utc());
+      .Format(type == kDate ? LocalTime(value.Long(), 0) : value.Long(),
+              type == kTimestamp ? TimeZone() : Zone::Utc(), row_)
+      .Text();
 }
 
 Type TextOptions::Infer(std::string_view text, TypeId whole) const {

@@ -19,14 +19,18 @@ class TextOptions {
   static void Check(Call& call, size_t index, std::string_view known);
 
   std::optional<std::string_view> Find(std::string_view name) const;
-  bool IsOn(std::string_view name, bool otherwise) const;
+  bool IsOn(std::string_view name, bool otherwise) const {
+    const std::optional<std::string_view> value =
+        options_.Items().empty() ? std::nullopt : Find(name);
+    return value ? SameWord(*value, "true") : otherwise;
+  }
 
   // Throws if the mode is FAILFAST.
   void NoteMalformed() const;
 
   // A value of a simple type. Nothing if the text is not one.
   std::optional<Datum> Read(std::string_view text, const Type& type) const;
-  std::string Write(const Datum& value, const Type& type) const;
+  std::string_view Write(const Datum& value, const Type& type) const;  // in the row's memory
 
   // The narrowest of BOOLEAN, `whole`, BIGINT, DOUBLE, DATE, TIMESTAMP and STRING for a text.
   Type Infer(std::string_view text, TypeId whole) const;

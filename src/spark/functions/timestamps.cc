@@ -17,11 +17,12 @@ const Zone& ZoneFor(const Row& row, const Type& type) {
 
 Datum Parsed(Row& row) {
   const Zone* zone = row.result == kTimestampNtz ? nullptr : &row.SessionZone();
-  const std::optional<int64_t> time =
-      Compiled<DatePattern>(row.Text(1))->Parse(row.Text(0), zone, row.Surroundings().rules);
-  if (time) return *time;
-  Fail("CANNOT_PARSE_TIMESTAMP", "'{}' does not match '{}'. Use try_to_timestamp to get NULL",
-       row.Text(0), row.Text(1));
+  const Datum time =
+      Compiled<DatePattern>(row.Text(1)).Parse(row.Text(0), zone, row.Surroundings().rules);
+  if (!time.IsNull()) return time.Long();
+  return Fault(row, "CANNOT_PARSE_TIMESTAMP",
+               "'{}' does not match '{}'. Use try_to_timestamp to get NULL", row.Text(0),
+               row.Text(1));
 }
 
 // The pattern counts only for a string.
@@ -64,31 +65,65 @@ Datum FromSeconds(Row& row) {
   Fail("ARITHMETIC_OVERFLOW", "{} seconds are not a timestamp", DecimalText(row.Exact(0)));
 }
 
+// What a time is cut back to. It has no size if there is no such unit.
+struct Period {
+  explicit Period(std::string_view name) {
+    constexpr auto kSizes = std::to_array<std::pair<std::string_view, Span>>({
+        {"microsecond", {.micros = 1}},
+        {"millisecond", {.micros = 1000}},
+        {"second", {.micros = kSecondMicros}},
+        {"minute", {.micros = kMinuteMicros}},
+        {"hour", {.micros = kHourMicros}},
+        {"day dd", {.micros = kDayMicros}},
+        {"week", {.days = 7}},
+        {"month mm mon", {.months = 1}},
+        {"quarter", {.months = 3}},
+        {"year yyyy yy", {.months = 12}},
+    });
+    for (const auto& [names, span] : kSizes) {
+      if (HasWord(names, Lower(name))) size = span;
+    }
+    for (int64_t month = 0; month < 12 && size.months != 0; ++month)
+      first_months[month + 1] = month - (month % size.months) + 1;
+  }
+
+  // NULL unless it is a week or longer.
+  Datum FirstDay(int64_t days) const {
+    if (size.months == 0) return size.days == 0 ? Datum() : days - Weekday(days);
+    const Date date = DateOf(days);
+    return DaysOf({date.year, first_months[date.month]});
+  }
+
+  Span size;
+  std::array<int64_t, 13> first_months{};  // by month
+};
+
+Datum TruncatedDate(Row& row) {
+  return Compiled<Period>(row.Text(1)).FirstDay(row.Long(0));
+}
+
 Datum Truncated(Row& row) {
-  const std::string unit = Lower(row.Text(0));
+  const auto& period = Compiled<Period>(row.Text(0));
   const Zone& zone = row.SessionZone();
   const int64_t instant = row.Long(1);
   const int64_t local = zone.ToLocal(instant);
-  constexpr auto kClockUnits =
-      std::to_array<std::pair<std::string_view, int64_t>>({{"microsecond", 1},
-                                                           {"millisecond", 1000},
-                                                           {"second", kSecondMicros},
-                                                           {"minute", kMinuteMicros},
-                                                           {"hour", kHourMicros},
-                                                           {"day dd", kDayMicros}});
-  for (const auto& [names, size] : kClockUnits) {
-    if (HasWord(names, unit)) return zone.ToInstant(local - FloorMod(local, size), instant);
-  }
-  const std::optional<int64_t> days = StartOfPeriod(FloorDiv(local, kDayMicros), unit);
-  return days ? zone.ToInstant(LocalTime(*days, 0)) : Datum();
+  if (period.size.micros != 0)
+    return zone.ToInstant(local - FloorMod(local, period.size.micros), instant);
+  const Datum day = period.FirstDay(FloorDiv(local, kDayMicros));
+  return day.IsNull() ? day : zone.ToInstant(LocalTime(day.Long(), 0));
 }
 
-Span UnitSpan(std::string_view unit) {
-  if (SameWord(unit, "quarter")) return {.months = 3};
-  const auto written = ParseSpan(fmt::format("1 {}", SameWord(unit, "dayofyear") ? "day" : unit));
-  if (!written) Fail("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "'{}' is not a unit of time", unit);
-  return written->span;
-}
+// A unit of timestampadd and timestampdiff.
+struct NamedSpan : Span {
+  explicit NamedSpan(std::string_view unit) : Span(Parse(unit)) {}
+
+  static Span Parse(std::string_view unit) {
+    if (SameWord(unit, "quarter")) return {.months = 3};
+    const auto written = ParseSpan(fmt::format("1 {}", SameWord(unit, "dayofyear") ? "day" : unit));
+    if (!written) Fail("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "'{}' is not a unit of time", unit);
+    return written->span;
+  }
+};
 
 // Whole units between two local times.
 int64_t UnitsBetween(int64_t from, int64_t to, const Span& unit) {
@@ -134,8 +169,8 @@ Datum MakeTimestamp(Row& row) {
   }
   if (!IsValid(date) || row.Long(3) < 0 || row.Long(3) > 23 || row.Long(4) < 0 ||
       row.Long(4) > 59 || row.Long(5) < 0 || row.Long(5) > kMinuteMicros) {
-    Fail("DATETIME_FIELD_OUT_OF_BOUNDS",
-         "A field is out of range. Use try_make_timestamp to get NULL");
+    return Fault(row, "DATETIME_FIELD_OUT_OF_BOUNDS",
+                 "A field is out of range. Use try_make_timestamp to get NULL");
   }
   return InZone(row,
                 LocalTime(DaysOf(date), (row.Long(3) * kHourMicros) +
@@ -204,14 +239,12 @@ constexpr std::array kFunctions = {
         .With(kNoCasts),
     Scalar("date_format", "timestamp, string -> string",
            [](Row& row) {
-             return row.Keep(
-                 Compiled<DatePattern>(row.Text(1))->Format(row.Long(0), row.SessionZone()));
+             return Compiled<DatePattern>(row.Text(1)).Format(row.Long(0), row.SessionZone(), row);
            }),
     Scalar("from_unixtime", "bigint, string='yyyy-MM-dd HH:mm:ss' -> string",
            [](Row& row) {
-             return row.Keep(
-                 Compiled<DatePattern>(row.Text(1))
-                     ->Format(MultiplyExact(row.Long(0), kSecondMicros), row.SessionZone()));
+             return Compiled<DatePattern>(row.Text(1))
+                 .Format(MultiplyExact(row.Long(0), kSecondMicros), row.SessionZone(), row);
            }),
     Scalar("timestamp_seconds", "numeric -> timestamp", FromSeconds),
     Scalar("timestamp_millis", "integral -> timestamp", FromUnits<1000>),
@@ -219,7 +252,8 @@ constexpr std::array kFunctions = {
     Scalar("unix_seconds", "timestamp -> bigint", ToUnits<kSecondMicros>).With(kNoCasts),
     Scalar("unix_millis", "timestamp -> bigint", ToUnits<1000>).With(kNoCasts),
     Scalar("unix_micros", "timestamp -> bigint", ToUnits<1>).With(kNoCasts),
-    Scalar("date_trunc", "string, timestamp -> timestamp", Truncated),
+    Batched("trunc", "date, string -> date", EachRow<TruncatedDate>),
+    Batched("date_trunc", "string, timestamp -> timestamp", EachRow<Truncated>),
     Scalar("from_utc_timestamp", "timestamp, string -> timestamp",
            [](Row& row) -> Datum { return row.ZoneNamed(row.Text(1)).ToLocal(row.Long(0)); }),
     Scalar("to_utc_timestamp", "timestamp, string -> timestamp",
@@ -234,7 +268,7 @@ constexpr std::array kFunctions = {
            }),
     Scalar("timestampadd", "string, bigint, any",
            [](Row& row) -> Datum {
-             const Span span = UnitSpan(row.Text(0)).Times(row.Long(1));
+             const Span span = Compiled<NamedSpan>(row.Text(0)).Times(row.Long(1));
              if (!FitsBits(span.months, 32) || !FitsBits(span.days, 32))
                Fail("DATETIME_OVERFLOW", "The timestamp would be too far away");
              return AddSpan(row.Long(2), span.micros == 0 ? span : Span::Of(span.micros, kDayTime),
@@ -248,7 +282,8 @@ constexpr std::array kFunctions = {
     Scalar("timestampdiff", "string, timestamp, timestamp -> bigint",
            [](Row& row) -> Datum {
              return UnitsBetween(row.SessionZone().ToLocal(row.Long(1)),
-                                 row.SessionZone().ToLocal(row.Long(2)), UnitSpan(row.Text(0)));
+                                 row.SessionZone().ToLocal(row.Long(2)),
+                                 Compiled<NamedSpan>(row.Text(0)));
            }),
     Scalar("months_between", "timestamp, timestamp, boolean=true -> double", MonthsBetween),
     Scalar("make_timestamp make_timestamp_ltz try_make_timestamp_ltz", kFields, MakeTimestamp),

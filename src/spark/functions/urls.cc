@@ -11,11 +11,11 @@ namespace {
 
 // The groups of the first match, each NULL if it took no part. Empty if there is no match.
 Datums Groups(std::string_view text, std::string_view pattern) {
-  const auto regex = Compiled<Regex>(pattern);
+  const auto& regex = Compiled<Regex>(pattern);
   Datums groups;
-  regex->ForEachMatch(text, [&] {
-    for (size_t i = 0; i <= regex->GroupCount(); ++i)
-      groups.push_back(regex->Group(i) ? *regex->Group(i) : Datum());
+  regex.ForEachMatch(text, [&] {
+    for (size_t i = 0; i <= regex.GroupCount(); ++i)
+      groups.push_back(regex.Group(i) ? *regex.Group(i) : Datum());
     return false;
   });
   return groups;
@@ -31,7 +31,8 @@ Datum ParseUrl(Row& row) {
       !url.empty() && !url[kScheme].IsNull() && url[kAuthority].IsNull() && !path.starts_with('/');
   if (url.empty() || !Groups(row.Text(0), R"([\x00-\x20"<>\\^`{|}]|%(?![0-9a-fA-F]{2}))").empty() ||
       (opaque ? path.empty() : path.substr(0, path.find('/')).find(':') < path.size())) {
-    Fail("INVALID_URL", "'{}' is not a URL. Use try_parse_url to get NULL", row.Text(0));
+    return Fault(row, "INVALID_URL", "'{}' is not a URL. Use try_parse_url to get NULL",
+                 row.Text(0));
   }
   const std::string_view part = row.Text(1);
   if (row.Count() > 2) {
@@ -54,13 +55,13 @@ Datum ParseUrl(Row& row) {
 }
 
 Datum UrlEncode(Row& row) {
-  std::string text;
+  char* out = row.Room(3 * row.Text(0).size());
   for (const char c : row.Text(0)) {
-    const bool plain =
-        IsLetter(c) || IsDigit(c) || std::string_view(".-*_").find(c) != std::string_view::npos;
-    text += plain ? std::string(1, c) : c == ' ' ? "+" : "%" + Hex({&c, 1});
+    const bool plain = IsLetter(c) || IsDigit(c) || c == '.' || c == '-' || c == '*' || c == '_';
+    *out++ = plain ? c : c == ' ' ? '+' : '%';
+    if (!plain && c != ' ') out = WriteHex({&c, 1}, true, out);
   }
-  return row.Keep(text);
+  return row.Written(out);
 }
 
 Datum UrlDecode(Row& row) {

@@ -1,5 +1,6 @@
 // Variants.
 
+#include "spark/compiled.h"
 #include "spark/functions/text_options.h"
 #include "spark/variant.h"
 
@@ -8,13 +9,13 @@ namespace {
 
 template <CastMode mode>
 Datum VariantGet(Row& row) {
-  const std::optional<std::vector<PathStep>> path = ParsePath(row.Text(1));
-  if (!path || row.Text(1).find("[*]") != std::string_view::npos) {
+  const auto& path = Compiled<JsonPath>(row.Text(1));
+  if (!path.is_valid || row.Text(1).find("[*]") != std::string_view::npos) {
     Fail("INVALID_VARIANT_GET_PATH", "'{}' is not a path such as $.a[0]", row.Text(1));
   }
-  const Json variant = ReadVariant(row[0]);
+  const Json variant = ReadVariant(row[0], row);
   const Json* found = &variant;
-  for (const PathStep& step : *path) found = found != nullptr ? Follow(*found, step) : nullptr;
+  for (const PathStep& step : path.steps) found = found != nullptr ? Follow(*found, step) : nullptr;
   return found != nullptr ? FromVariant(*found, row.result, row, mode) : Datum();
 }
 
@@ -42,12 +43,11 @@ bool HasTextKeys(const Type& type) {
 constexpr std::array kFunctions = {
     Scalar("parse_json try_parse_json", "string -> variant",
            [](Row& row) {
-             const std::optional<Json> variant = ParseVariant(row.Text(0));
-             if (!variant)
-               Fail("MALFORMED_RECORD_IN_PARSING",
-                    "'{}' is not JSON, or has a key twice. Use try_parse_json to get NULL",
-                    row.Text(0));
-             return row.Keep(VariantValue(*variant));
+             const std::optional<Json> variant = ParseVariant(row.Text(0), row);
+             if (variant) return VariantValue(*variant, row);
+             return Fault(row, "MALFORMED_RECORD_IN_PARSING",
+                          "'{}' is not JSON, or has a key twice. Use try_parse_json to get NULL",
+                          row.Text(0));
            })
         .With(kNoCasts),
     Scalar("variant_get", "variant, string, string?", VariantGet<CastMode::kStrict>)
@@ -63,23 +63,24 @@ constexpr std::array kFunctions = {
         .With(kSeesNulls),
     Scalar("is_valid_variant", "variant -> boolean",
            [](Row& row) -> Datum {
-             return ParseJson(row.Text(0), {.non_numbers = true}).has_value();
+             return ParseJson(row.Text(0), row, {.non_numbers = true}).has_value();
            }),
     Scalar("to_variant_object", "any -> variant",
-           [](Row& row) { return row.Keep(ToVariant(row[0], row.types[0])); })
+           [](Row& row) { return ToVariant(row[0], row.types[0], row); })
         .Planned([](Call& call) {
           if (!call.TypeOf(0).IsNested() || !HasTextKeys(call.TypeOf(0))) call.Mismatch();
           return call.Run(kVariant);
         }),
     Scalar("schema_of_variant", "variant -> string",
-           [](Row& row) { return row.Keep(SchemaText(VariantType(ReadVariant(row[0])))); }),
+           [](Row& row) { return row.Keep(SchemaText(VariantType(ReadVariant(row[0], row)))); }),
     Aggregate("schema_of_variant_agg", "variant -> string", "$variants_schema(duckdb.list($1))"),
     Scalar("$variants_schema", "array<variant> -> string",
            [](Row& row) {
              Type type;
              for (const Datum& variant : row.Items(0)) {
-               if (!variant.IsNull())
-                 type = MergedType(type, VariantType(ReadVariant(variant)), kVariant);
+               if (variant.IsNull()) continue;
+               Context memory(Environment{});
+               type = MergedType(type, VariantType(ReadVariant(variant, memory)), kVariant);
              }
              return row.Keep(SchemaText(type));
            })

@@ -119,11 +119,11 @@ void Append(pugi::xml_node parent, const std::string& name, const Datum& value, 
     for (size_t i = 0; i < type.Fields().size(); ++i)
       Append(element, type.Fields()[i].name, value[i], type.Child(i), options);
   } else if (name.starts_with('_') && name != "_VALUE") {
-    parent.append_attribute(&name[1]).set_value(options.Write(value, type).c_str());
+    parent.append_attribute(&name[1]).set_value(std::string(options.Write(value, type)).c_str());
   } else {
     (name == "_VALUE" ? parent : parent.append_child(name.c_str()))
         .text()
-        .set(options.Write(value, type).c_str());
+        .set(std::string(options.Write(value, type)).c_str());
   }
 }
 
