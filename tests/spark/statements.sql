@@ -162,3 +162,15 @@ SELECT to_date('05-JAN-24', 'dd-MMM-yy') AS a, to_timestamp('20240105130203', 'y
 SELECT CAST(1.5 AS DECIMAL(38,10)) * CAST(2.5 AS DECIMAL(38,10)) AS a, CAST(1 AS DECIMAL(38,18)) / 3 AS b, '6' * 2 AS c, 1 IN ('1', 2) AS d, DATE'2024-01-01' - NULL AS e, '2024-01-01' + INTERVAL 1 DAY AS f
 SELECT regexp_replace('a😀b😀c', '.', 'x', 3) AS a, regexp_replace('a😀b😀c', '(.)', '<$1>', 3) AS b, regexp_replace('a😀b😀c', 'c*', '-', 3) AS c, regexp_replace('a😀b😀c', '[^a]', '$0', 3) AS d
 SELECT regexp_replace('a😀b😀c', '.', 'x', 4) AS a, regexp_replace('a😀b😀c', 'b', 'x', 7) AS b, regexp_count('a😀b', '') AS c, regexp_extract_all('a😀b', 'x*', 0) AS d, split('a😀b', 'x*') AS e, split('a😀b', '') AS f
+-- Calls whose types Spark treats in a way of their own.
+SELECT transform(NULL, x -> x) AS x
+SELECT map_filter(NULL, (x, y) -> true) AS x
+SELECT element_at(NULL, 12) AS x
+SELECT array_except(array(1.5), array(2L)) AS x
+SELECT array_union(array(1F), array(2)) AS x
+SELECT array_remove(array(2L), NULL) AS x
+SELECT overlay('abc', x'61', 1) AS x
+SELECT substr(x'00', 2L, 0) AS x, lpad(NULL, 2, x'0102030405') AS y
+SELECT unix_timestamp(TIMESTAMP_NTZ'2024-01-02 03:00:00') AS x
+SELECT regr_r2(a, b) AS x FROM VALUES (1D, 1D), (1D, 1D) t(a, b)
+SELECT regexp_replace('a😀b', '', '-') AS x, regexp_replace('a😀b', 'x*', '<$0>', 3) AS y

@@ -130,6 +130,8 @@ Datum Percentiles(Row& row) {
   }
   if (values.empty()) return {};
   Sort(values, row[2].Bool());
+  if (kind == Percentile::kApproximate && type.IsFloating() && std::isnan(values.back().Real()))
+    Refuse("NaN in percentile_approx, where Spark's answer depends on the order of the rows");
   const auto count = static_cast<double>(values.size());
   const auto at = [&](double fraction) -> Datum {
     if (kind != Percentile::kContinuous) {
@@ -162,6 +164,7 @@ Term PercentileType(Call& call) {
   const bool several = call.TypeOf(1) == kArray;
   call.Convert(1, several ? Type::Array(kDouble) : kDouble);
   const Datum given = call.Fixed(1);
+  if (given.IsNull()) call.Mismatch();
   for (const Datum& fraction : several ? given.Items() : std::span(&given, 1)) {
     if (fraction.IsNull() || std::isnan(fraction.Real()) || fraction.Real() < 0 ||
         fraction.Real() > 1) {
@@ -355,10 +358,10 @@ constexpr std::array kFunctions = {
     Aggregate("regr_intercept", kOfPairs,
               "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, "
               "duckdb.regr_intercept($double($1), $double($2)))"),
-    // Of the two cases without a variance, Spark looks at y first.
     Aggregate("regr_r2", kOfPairs,
-              "if(duckdb.regr_syy($double($1), $double($2)) = 0, 1D, "
-              "duckdb.regr_r2($double($1), $double($2)))"),
+              "CASE WHEN duckdb.regr_sxx($double($1), $double($2)) = 0 THEN NULL "
+              "WHEN duckdb.regr_syy($double($1), $double($2)) = 0 THEN 1D "
+              "ELSE duckdb.regr_r2($double($1), $double($2)) END"),
     Aggregate("median", "numeric", "$percentile(duckdb.list($1), 0.5, false)"),
     Aggregate("percentile", "numeric, any", "$percentile(duckdb.list($1), $2, false)")
         .Shown("percentile($*, 1)"),

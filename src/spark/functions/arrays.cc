@@ -63,15 +63,15 @@ int64_t Position(const Row& row) {
   return found == items.end() ? 0 : found - items.begin() + 1;
 }
 
-// An array and a new element for it, which comes last. Decimals are not made wider.
+bool WasSmallInteger(const Call& call, size_t index) {
+  return call.Was(index, kInt) || call.Was(index, kShort) || call.Was(index, kByte);
+}
+
+// An array and a new element for it, which comes last.
 Term WithElement(Call& call) {
-  const Type old = call.TypeOf(0).Child(0);
-  if (old == kVoid && call[0]->value && call[0]->value->IsNull()) call.Mismatch();
-  const Type added = call.arguments.back()->type;
-  const std::optional<Type> type = CommonType(old, added, false);
-  if (!type || (type == kDecimal && type != old && type != added) ||
-      (old == kDecimal && added != old && added.id >= kDecimal) ||
-      (added == kDecimal && old.IsFloating()))
+  const std::optional<Type> type =
+      TightestType(call.TypeOf(0).Child(0), call.arguments.back()->type);
+  if (!type || call.Was(0, kVoid) || (call.Count() == 3 && !WasSmallInteger(call, 1)))
     call.Mismatch();
   call.Convert(0, Type::Array(*type));
   call.Convert(call.Count() - 1, *type);
@@ -80,6 +80,26 @@ Term WithElement(Call& call) {
 
 Term OfOrderedElements(Call& call) {
   Ordered(call[0]);
+  return call.Run(call.result);
+}
+
+// An array, and an element or another array.
+Term OfTightestElements(Call& call) {
+  const bool two_arrays = call.TypeOf(1) == call.TypeOf(0);
+  const Type& second = call.given[1]->type;
+  if (call.Was(0, kVoid) || (two_arrays && second == kVoid)) call.Mismatch();
+  const auto type =
+      TightestType(call.given[0]->type.Child(0), two_arrays ? second.Child(0) : second);
+  if (!type) call.Mismatch();
+  call.arguments = call.given;
+  call.Convert(0, Type::Array(*type));
+  call.Convert(1, two_arrays ? call.TypeOf(0) : *type);
+  Ordered(call[0]);
+  return call.Run(call.result == kArray ? call.TypeOf(0) : call.result);
+}
+
+Term OfTypedArray(Call& call) {
+  if (call.Was(0, kVoid)) call.Mismatch();
   return call.Run(call.result);
 }
 
@@ -271,21 +291,22 @@ constexpr std::array kFunctions = {
     Scalar("array", "any...", [](Row& row) -> Datum { return row.arguments; })
         .With(kSeesNulls)
         .Planned([](Call& call) { return call.Run(Type::Array(call.Unify())); }),
-    Composed("$array", "array", [](Call& call) { return call[0]; }),
+    Composed("$array", "array", [](Call& call) { return call[0]; }).With(kTypedNulls),
     Scalar("size cardinality array_size", "array -> int", Size),
     Scalar("size cardinality", "map -> int", Size),
     Scalar("[]", "array, integral -> element",
            [](Row& row) { return ElementAt(row, row.Long(1), "INVALID_ARRAY_INDEX"); })
         .Shown("$1[$2]"),
-    Scalar("get", "array, int -> element",
-           [](Row& row) { return ElementAt(row, row.Long(1), ""); }),
+    Scalar("get", "array, int -> element", [](Row& row) { return ElementAt(row, row.Long(1), ""); })
+        .Planned(OfTypedArray),
     Scalar("element_at", "array, int -> element",
            [](Row& row) {
              return ElementAt(row, CountedIndex(row), "INVALID_ARRAY_INDEX_IN_ELEMENT_AT");
-           }),
+           })
+        .With(kTypedNulls),
     Scalar("$try_element_at", "array, int -> element",
            [](Row& row) { return ElementAt(row, CountedIndex(row), ""); })
-        .With(kTypedNulls),
+        .With(kTypedNulls | kNoCasts),
     Macro("try_element_at", "any, any", "$try_element_at($1, $2)"),
     Scalar("array_contains", "array<T>, T -> boolean",
            [](Row& row) {
@@ -295,23 +316,24 @@ constexpr std::array kFunctions = {
         .Planned(OfOrderedElements),
     Scalar("array_position", "array<T>, T -> bigint",
            [](Row& row) -> Datum { return Position(row); })
-        .With(kTypedNulls)
-        .Planned(OfOrderedElements),
+        .Planned(OfTightestElements),
     Scalar("array_remove", "array<T>, T -> array<T>",
            [](Row& row) {
              return Kept(row, Copy(row[0]),
                          [&](const Datum& item) { return Compare(item, row[1]) != 0; });
            })
-        .With(kTypedNulls),
+        .Planned(OfTightestElements),
     Scalar("array_compact", "array -> $1",
            [](Row& row) {
              return Kept(row, Copy(row[0]), [](const Datum& item) { return !item.IsNull(); });
            }),
     Scalar("array_distinct", "array -> $1", Distinct),
-    Scalar("array_union", "array<T>, array<T> -> array<T>", Distinct).With(kTypedNulls),
-    Scalar("array_intersect", "array<T>, array<T> -> array<T>", InOther<true>).With(kTypedNulls),
-    Scalar("array_except", "array<T>, array<T> -> array<T>", InOther<false>).With(kTypedNulls),
-    Scalar("arrays_overlap", "array<T>, array<T> -> boolean", Overlap).With(kTypedNulls),
+    Scalar("array_union", "array<T>, array<T> -> array<T>", Distinct).Planned(OfTightestElements),
+    Scalar("array_intersect", "array<T>, array<T> -> array<T>", InOther<true>)
+        .Planned(OfTightestElements),
+    Scalar("array_except", "array<T>, array<T> -> array<T>", InOther<false>)
+        .Planned(OfTightestElements),
+    Scalar("arrays_overlap", "array<T>, array<T> -> boolean", Overlap).Planned(OfTightestElements),
     Scalar("array_max", "array -> element", Extreme<1>),
     Scalar("array_min", "array -> element", Extreme<-1>),
     Scalar("array_append", "array, any -> $1",
@@ -336,9 +358,9 @@ constexpr std::array kFunctions = {
              return row[1].IsNull() ? Datum()
                                     : row.List(Datums(std::max<int64_t>(row.Long(1), 0), row[0]));
            })
-        .With(kSeesNulls),
+        .With(kSeesNulls | kNoCasts),
     Scalar("slice", "array, int, int -> $1", Slice),
-    Scalar("array_join", "array<string>, string, string? -> string", ArrayJoin),
+    Scalar("array_join", "array<string>, string, string? -> string", ArrayJoin).With(kNoCasts),
     Scalar("flatten", "array -> element", Flatten).Planned([](Call& call) {
       if (call.result != kArray) call.Mismatch();
       return call.Run(call.result);

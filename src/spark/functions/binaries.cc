@@ -231,7 +231,8 @@ constexpr std::array kFunctions = {
              int64_t count = 0;
              for (const unsigned char byte : row.Text(0)) count += std::popcount(byte);
              return count;
-           }),
+           })
+        .With(kNoCasts | kTypedNulls),
     Aggregate("bitmap_construct_agg", "bigint -> binary", "$bitmap(duckdb.list(DISTINCT $1))"),
     Aggregate("bitmap_or_agg", "binary -> binary", "$bitmap_or(duckdb.list($1))"),
     Aggregate("bitmap_and_agg", "binary -> binary", "$bitmap_and(duckdb.list($1))"),

@@ -123,6 +123,10 @@ Term Decode(Call& call) {
   return call.Apply("case", parts);
 }
 
+Datum UnlessNan(Row& row) {
+  return row[std::isnan(row.Real(0)) ? 1 : 0];
+}
+
 Datum Raise(Row& row) {
   Fail("USER_RAISED_EXCEPTION", "{}", row.Text(0));
 }
@@ -163,12 +167,10 @@ constexpr std::array kFunctions = {
     Scalar("least", "T, T, T... -> T", Extreme<-1>).Planned(OfOneOrderedType).With(kSeesNulls),
     Scalar("isnan", "double -> boolean", [](Row& row) -> Datum { return std::isnan(row.Real(0)); })
         .With(kSeesNulls),
-    Scalar("nanvl", "double, double -> double",
-           [](Row& row) { return row[std::isnan(row.Real(0)) ? 1 : 0]; })
-        .With(kSeesNulls),
-    Scalar("nanvl", "float, float -> float",
-           [](Row& row) { return row[std::isnan(row.Real(0)) ? 1 : 0]; })
-        .With(kSeesNulls),
+    Scalar("nanvl", "double, double -> double", UnlessNan).With(kSeesNulls),
+    Scalar("nanvl", "float, float -> float", UnlessNan).With(kSeesNulls).Planned([](Call& call) {
+      return call.Was(0, kVoid) ? Constant({}, kDouble) : call.Run(kFloat);
+    }),
     Scalar("raise_error", "string -> void", Raise).With(kSeesNulls | kVolatile),
     Macro("assert_true", "boolean", "assert_true($1, 'The condition is not true')")
         .Shown("assert_true($1, '$1' is not true!)"),

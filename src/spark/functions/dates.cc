@@ -115,6 +115,8 @@ Term Extract(Call& call) {
        {"dayofweek dow", "dayofweek"},
        {"dayofweek_iso dow_iso", "$dayofweek_iso"},
        {"doy", "dayofyear"}});
+  if (!call.Was(0, kString) && !call.Was(0, kVoid))
+    Fail("NON_FOLDABLE_ARGUMENT", "The field of `{}` must be a constant string", call.name);
   if (call.Fixed(0).IsNull()) return Constant({}, kDouble);
   const std::string field = Lower(call.Fixed(0).Text());
   const Type& type = call.TypeOf(1);

@@ -299,8 +299,8 @@ Term ToChar(Call& call) {
 }
 
 constexpr std::array kFunctions = {
-    Scalar("format_number", "numeric, int -> string", FormatNumber),
-    Scalar("format_number", "numeric, string -> string", FormatNumber),
+    Scalar("format_number", "numeric, int -> string", FormatNumber).With(kNoCasts),
+    Scalar("format_number", "numeric, string -> string", FormatNumber).With(kNoCasts),
     Scalar("format_string printf", "string, any... -> string", FormatString).With(kSeesNulls),
     Scalar("to_number", "string, string", ToNumber).Planned(OfFormatsType),
     Scalar("try_to_number", "string, string",

@@ -17,7 +17,7 @@
 // of interval), lambda1 and lambda2. All that are T, or array<T>, become one type. A mark follows
 // if it is optional: `=default`, `?`, or `...` for any number. `name:` before it lets a call name
 // it. The result is a type, T, array<T>, $1 (the first argument's type) or element (of that). If
-// several rows have one name, the first that needs no cast counts, or else the first that fits.
+// several rows have one name, the first of those that need the fewest casts counts.
 //
 // Names that start with $ are for macros and for the parser, and not for users.
 namespace lakelet::spark {
@@ -105,9 +105,15 @@ class Call {
   Term Apply(std::string_view other, Terms terms) const;
   [[noreturn]] void Mismatch() const;
 
+  // Whether the argument is there, and was of this type before the signature's cast.
+  bool Was(size_t index, TypeId kind) const {
+    return index < given.size() && given[index]->type == kind;
+  }
+
   const Function& function;
   std::string_view name;
   Terms arguments;
+  Terms given;  // without casts
   Type result;  // by the signature
   Context& context;
 };
@@ -175,6 +181,10 @@ Datum Fault(const Row& row, std::string_view error_class, fmt::format_string<con
   if (!row.tries) Fail(error_class, format, arguments...);
   return {};
 }
+
+// The stricter common type that the elements of two arrays need: one of the two, and no decimal
+// that is made wider.
+std::optional<Type> TightestType(const Type& left, const Type& right);
 
 // A map of these entries. Throws if a key is NULL or repeated.
 Datum MapOf(const Datums& entries, Row& row);

@@ -20,7 +20,10 @@ Datum Lookup(Row& row) {
 
 Term WithKey(Call& call, const Type& result) {
   const Type map = call.TypeOf(0);
-  std::optional<Type> key = CommonType(map.Child(0), call.TypeOf(1), false);
+  const bool is_element_at = call.name.ends_with("element_at");
+  if (is_element_at && call.Was(0, kVoid)) call.Mismatch();
+  std::optional<Type> key = is_element_at ? TightestType(map.Child(0), call.TypeOf(1))
+                                          : CommonType(map.Child(0), call.TypeOf(1), false);
   if (!key && call.name == "[]" && (map.Child(0) == kString || call.TypeOf(1) == kString))
     key = map.Child(0);
   if (!key) call.Mismatch();
@@ -155,14 +158,18 @@ constexpr std::array kFunctions = {
     Scalar("map_concat", "map...", Concatenated).With(kTypedNulls).Planned([](Call& call) {
       return call.Run(call.Count() == 0 ? Type::Map(kString, kString) : call.Unify());
     }),
+    Composed("$map", "map", [](Call& call) { return call[0]; }).With(kTypedNulls),
     Macro("map_filter", "map, lambda2 -> $1",
-          "map_from_entries(filter(map_entries($1), e -> $2(e.key, e.value)))"),
+          "map_from_entries(filter(map_entries($map($1)), e -> $2(e.key, e.value)))"),
     Macro("transform_keys", "map, lambda2",
-          "map_from_entries(transform(map_entries($1), e -> ($2(e.key, e.value) AS k, e.value)))"),
+          "map_from_entries(transform(map_entries($map($1)), e -> ($2(e.key, e.value) AS k, "
+          "e.value)))"),
     Macro("transform_values", "map, lambda2",
-          "map_from_entries(transform(map_entries($1), e -> (e.key, $2(e.key, e.value) AS v)))"),
+          "map_from_entries(transform(map_entries($map($1)), e -> (e.key, $2(e.key, e.value) AS "
+          "v)))"),
     Macro("map_zip_with", "map, map, lambda3",
-          "map_from_entries(transform(array_union(map_keys($1), map_keys($2)), k -> (k, $3(k, "
+          "map_from_entries(transform(array_union(map_keys($map($1)), map_keys($map($2))), k -> "
+          "(k, $3(k, "
           "$1[k], $2[k]) AS v)))"),
     Composed("named_struct", "any...", NamedStruct),
     Composed("struct", "any...", NamedStruct),

@@ -8,10 +8,13 @@
 namespace lakelet::spark {
 namespace {
 
-// A LIKE pattern as a regular expression.
-std::string LikeRegex(std::string_view pattern, std::string_view escape) {
+void CheckEscape(std::string_view escape) {
   if (CharacterCount(escape) != 1)
     Fail("INVALID_ESCAPE_CHAR", "An escape is one character, and not '{}'", escape);
+}
+
+// A LIKE pattern as a regular expression.
+std::string LikeRegex(std::string_view pattern, std::string_view escape) {
   const char32_t mark = Decode(escape)[0];
   const std::u32string characters = Decode(pattern);
   std::string regex = "(?s)\\A";
@@ -47,6 +50,7 @@ Term Like(Call& call) {
     }
   }
   const std::string_view escape = call.Count() > 2 ? call.Fixed(2).Text() : "\\";
+  CheckEscape(call.Count() > 2 && !call.Was(2, kString) ? "" : escape);
   const std::optional<Datum>& pattern = call[1]->value;
   if (pattern && escape.size() == 1 && pattern->Text().find(escape) == std::string_view::npos) {
     return Native("~~", kBoolean, {call[0], call[1]});
@@ -191,7 +195,6 @@ void AppendReplacement(TextBuffer& text, std::string_view replacement, const Reg
 }
 
 Datum Replace(Row& row) {
-  if (row.Long(3) < 1) Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The position counts from 1");
   const auto& regex = Compiled<Regex>(row.Text(1));
   const Units units(row, row.Text(0), regex, row.Long(3) - 1);
   const size_t start = units.Start();
@@ -209,6 +212,12 @@ Datum Replace(Row& row) {
   });
   text += std::string_view{copied, input.data() + input.size()};
   return units.Joined(row.Keep(text.View()).Text());
+}
+
+Term FromFixedPosition(Call& call) {
+  if (const Datum position = call.Fixed(3); !position.IsNull() && position.Long() < 1)
+    Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The position counts from 1");
+  return call.Run(kString);
 }
 
 // As Java's split: a limit above zero bounds the parts, and an empty match at the start makes none.
@@ -259,7 +268,8 @@ constexpr std::array kFunctions = {
                position += c > 0xFFFF ? 2 : 1;
              return position;
            }),
-    Scalar("regexp_replace", "string, string, string, int=1 -> string", Replace),
+    Scalar("regexp_replace", "string, string, string, int=1 -> string", Replace)
+        .Planned(FromFixedPosition),
     Scalar("split", "string, string, int=-1 -> array<string>",
            [](Row& row) { return Pieces(row, row.Text(0), row.Text(1), row.Long(2)); }),
     Scalar("str_to_map", "string, string=',', string=':' -> map<string,string>",
@@ -270,7 +280,8 @@ constexpr std::array kFunctions = {
                entries.push_back(row.Pair(pair[0], pair.Items().size() > 1 ? pair[1] : Datum()));
              }
              return MapOf(entries, row);
-           }),
+           })
+        .With(kNoCasts),
 };
 
 }  // namespace

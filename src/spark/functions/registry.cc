@@ -159,26 +159,38 @@ void RefuseIfUnmatched(std::string_view name) {
 
 Term Resolve(std::string_view function, Terms arguments, Context& context) {
   const Function* chosen = nullptr;
+  size_t fewest_casts = SIZE_MAX;
   std::vector<Type> types;
   for (const Function* row : FindFunction(function)) {
     if (!row->macro.empty()) continue;
     const std::optional<std::vector<Type>> fit = Fit(arguments, *row);
     if (!fit) continue;
-    const bool exact = std::equal(arguments.begin(), arguments.end(), fit->begin(),
-                                  [](const Term& given, const Type& type) {
-                                    return given->type == type || given->type == kVoid;
-                                  });
-    if (exact || chosen == nullptr) {
-      chosen = row;
-      types = *fit;
-    }
-    if (exact) break;
+    size_t casts = 0;
+    for (size_t i = 0; i < arguments.size(); ++i)
+      casts += arguments[i]->type != (*fit)[i] && arguments[i]->type != kVoid;
+    if (casts >= fewest_casts) continue;
+    chosen = row;
+    types = *fit;
+    fewest_casts = casts;
+    if (casts == 0) break;
   }
   if (chosen == nullptr) FailMismatch(function, arguments);
-  Call call{*chosen, function, std::move(arguments),
-            ResultType(Signature(chosen->signature).result, types), context};
+  Call call{*chosen,
+            function,
+            arguments,
+            std::move(arguments),
+            ResultType(Signature(chosen->signature).result, types),
+            context};
   for (size_t i = 0; i < call.Count(); ++i) call.Convert(i, types[i]);
   return chosen->rule != nullptr ? chosen->rule(call) : call.Run(call.result);
+}
+
+std::optional<Type> TightestType(const Type& left, const Type& right) {
+  std::optional<Type> common = CommonType(left, right, false);
+  if (left == right || !left.IsNumeric() || !right.IsNumeric()) return common;
+  if (left != kDecimal && right != kDecimal) return std::max(left.id, right.id);
+  const bool holds_it = left.IsIntegral() ? common == right : right.IsIntegral() && common == left;
+  return holds_it ? common : std::nullopt;
 }
 
 Datum Call::Fixed(size_t index) const {
@@ -211,7 +223,7 @@ Term Call::Apply(std::string_view other, Terms terms) const {
 }
 
 void Call::Mismatch() const {
-  FailMismatch(name, arguments);
+  FailMismatch(name, given);
 }
 
 }  // namespace lakelet::spark

@@ -49,6 +49,11 @@ Datum Overlay(Row& row) {
                               row.Text(1), input.Part(after, INT32_MAX)));
 }
 
+Term OfOneKind(Call& call) {
+  if (call.Was(0, kBinary) != call.Was(1, kBinary)) call.Mismatch();
+  return call.Run(call.result);
+}
+
 char* WriteCopies(std::string_view part, int64_t copies, char* out) {
   if (part.size() == 1) return std::fill_n(out, copies, part[0]);
   while (!part.empty() && copies-- > 0) out = WriteText(part, out);
@@ -70,6 +75,11 @@ Datum Padded(Row& row) {
   if (!left) out = WriteText(input.text, out);
   out = WriteText(rest, WriteCopies(pad.text, copies, out));
   return row.Written(left ? WriteText(input.text, out) : out);
+}
+
+// Beside a bare NULL, Spark takes the other for a string.
+Term OfTypedBinaries(Call& call) {
+  return call.Was(0, kVoid) || call.Was(2, kVoid) ? Constant({}, kString) : call.Run(kBinary);
 }
 
 template <bool left, bool right>
@@ -317,12 +327,12 @@ constexpr std::array kFunctions = {
     Scalar("left", "binary, int -> binary", Left),
     Scalar("right", "string, int -> string",
            [](Row& row) -> Datum { return Units(row, 0).Part(-row.Long(1), row.Long(1)); }),
-    Scalar("overlay", "string, string, int, int=-1 -> string", Overlay),
-    Scalar("overlay", "binary, binary, int, int=-1 -> binary", Overlay),
+    Scalar("overlay", "string, string, int, int=-1 -> string", Overlay).Planned(OfOneKind),
+    Scalar("overlay", "binary, binary, int, int=-1 -> binary", Overlay).Planned(OfOneKind),
     Scalar("lpad", "string, int, string? -> string", Padded<true>).Shown("lpad($1, $2, ${3: })"),
-    Scalar("lpad", "binary, int, binary? -> binary", Padded<true>),
+    Scalar("lpad", "binary, int, binary? -> binary", Padded<true>).Planned(OfTypedBinaries),
     Scalar("rpad", "string, int, string? -> string", Padded<false>).Shown("rpad($1, $2, ${3: })"),
-    Scalar("rpad", "binary, int, binary? -> binary", Padded<false>),
+    Scalar("rpad", "binary, int, binary? -> binary", Padded<false>).Planned(OfTypedBinaries),
     Scalar("trim", "string, string? -> string", Trim<true, true>),
     Scalar("ltrim", "string, string? -> string", Trim<true, false>),
     Scalar("rtrim", "string, string? -> string", Trim<false, true>),

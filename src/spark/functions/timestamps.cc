@@ -25,7 +25,7 @@ Datum Parsed(Row& row) {
                row.Text(1));
 }
 
-// The pattern counts only for a string.
+// Any pattern makes Spark take the microseconds of a time as they are, whichever kind it wants.
 Term ToTime(Call& call) {
   const Type& from = call.TypeOf(0);
   const bool numeric = from.IsNumeric() && call.result == kTimestamp && call.Count() == 1;
@@ -33,10 +33,13 @@ Term ToTime(Call& call) {
     call.Mismatch();
   if (!from.IsDatetime() && !numeric) call.Convert(0, kString);
   const CastMode mode = (call.Traits() & kTry) != 0 ? CastMode::kTry : CastMode::kStrict;
-  if (call.Count() == 1 || call.TypeOf(0) != kString)
-    return CastTerm(call[0], call.result, call.context, mode);
-  return CastTerm(call.Run(call.result == kDate ? kTimestamp : call.result), call.result,
-                  call.context);
+  if (call.Count() == 1) return CastTerm(call[0], call.result, call.context, mode);
+  if (call.TypeOf(0) == kDate) call.Convert(0, kTimestamp);
+  const Type type = call.result == kDate ? kTimestamp : call.result;
+  const Term time = call.TypeOf(0) == kString
+                        ? call.Run(type)
+                        : Computed([](Row& row) { return row[0]; }, type, {call[0]});
+  return CastTerm(time, call.result, call.context);
 }
 
 Term UnixTimestamp(Call& call) {
@@ -246,7 +249,7 @@ constexpr std::array kFunctions = {
              return Compiled<DatePattern>(row.Text(1))
                  .Format(MultiplyExact(row.Long(0), kSecondMicros), row.SessionZone(), row);
            }),
-    Scalar("timestamp_seconds", "numeric -> timestamp", FromSeconds),
+    Scalar("timestamp_seconds", "numeric -> timestamp", FromSeconds).With(kNoCasts),
     Scalar("timestamp_millis", "integral -> timestamp", FromUnits<1000>),
     Scalar("timestamp_micros", "integral -> timestamp", FromUnits<1>),
     Scalar("unix_seconds", "timestamp -> bigint", ToUnits<kSecondMicros>).With(kNoCasts),

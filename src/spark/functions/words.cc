@@ -104,7 +104,7 @@ Datum LuhnCheck(Row& row) {
 
 constexpr std::array kFunctions = {
     Scalar("levenshtein", "string, string, int? -> int", Levenshtein),
-    Scalar("soundex", "string -> string", Soundex),
+    Scalar("soundex", "string -> string", Soundex).With(kNoCasts),
     Scalar("mask",
            "str:string, upperChar:string='X', lowerChar:string='x', digitChar:string='n', "
            "otherChar:string=NULL -> string",
