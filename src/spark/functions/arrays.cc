@@ -306,7 +306,11 @@ constexpr std::array kFunctions = {
         .With(kTypedNulls),
     Scalar("$try_element_at", "array, int -> element",
            [](Row& row) { return ElementAt(row, CountedIndex(row), ""); })
-        .With(kTypedNulls | kNoCasts),
+        .With(kTypedNulls)
+        .Planned([](Call& call) {
+          if (!WasSmallInteger(call, 1)) call.Mismatch();
+          return call.Run(call.result);
+        }),
     Macro("try_element_at", "any, any", "$try_element_at($1, $2)"),
     Scalar("array_contains", "array<T>, T -> boolean",
            [](Row& row) {

@@ -168,9 +168,11 @@ constexpr std::array kFunctions = {
     Scalar("isnan", "double -> boolean", [](Row& row) -> Datum { return std::isnan(row.Real(0)); })
         .With(kSeesNulls),
     Scalar("nanvl", "double, double -> double", UnlessNan).With(kSeesNulls),
-    Scalar("nanvl", "float, float -> float", UnlessNan).With(kSeesNulls).Planned([](Call& call) {
-      return call.Was(0, kVoid) ? Constant({}, kDouble) : call.Run(kFloat);
-    }),
+    Scalar("nanvl", "float, float -> float", UnlessNan)
+        .With(kSeesNulls | kNoCasts)
+        .Planned([](Call& call) {
+          return call.Was(0, kVoid) ? Constant({}, kDouble) : call.Run(kFloat);
+        }),
     Scalar("raise_error", "string -> void", Raise).With(kSeesNulls | kVolatile),
     Macro("assert_true", "boolean", "assert_true($1, 'The condition is not true')")
         .Shown("assert_true($1, '$1' is not true!)"),
