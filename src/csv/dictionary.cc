@@ -7,7 +7,6 @@
 
 #include <array>
 #include <bit>
-#include <cstring>
 #include <random>
 
 namespace lakelet::csv {
@@ -85,19 +84,20 @@ uint32_t Dictionary::FindOrAdd(std::string_view field) {
     return std::string_view(long_fields_).substr(stored.offset, stored.size) == field;
   };
   const size_t mask = slots_.size() - 1;
-  size_t slot = HashOf(key) & mask;
-  bool shares_first_half = false;
+  const uint32_t hash = HashOf(key);
+  size_t slot = hash & mask;
+  bool shares_hash = false;
   for (; slots_[slot] != 0; slot = (slot + 1) & mask) {
     const PackedKey& other = keys_[slots_[slot]];
     if (matches(other)) return slots_[slot];
-    shares_first_half |= std::memcmp(&key, &other, PackedKey::kBytes / 2) == 0;
+    shares_hash |= !hash_.is_thorough && HashOf(other) == hash;
   }
   const uint32_t code = End();
   slots_[slot] = code;
   keys_.push_back(key);
   if (IsLong(key)) long_fields_ += field;
-  if (shares_first_half && !hash_.whole_key) {
-    hash_.whole_key = true;
+  if (shares_hash) {
+    hash_.is_thorough = true;
     Rehash(slots_.size());
   }
   if (code * (code < kSparseKeys ? kSparseSlotsPerKey : kDenseSlotsPerKey) > slots_.size()) {

@@ -55,11 +55,21 @@ void StartWriting([[maybe_unused]] const Descriptor& file, [[maybe_unused]] uint
 #endif
 }
 
+// Lets the system read further ahead of a scan, where it can.
+void ExpectLongReads([[maybe_unused]] const Descriptor& file, [[maybe_unused]] uint64_t size) {
+#ifdef __linux__
+  constexpr uint64_t kLongFile = uint64_t{16} << 20;
+  if (size > kLongFile) posix_fadvise(file.Number(), 0, 0, POSIX_FADV_SEQUENTIAL);
+#endif
+}
+
 // Reads with pread: a mapped file that shrinks would kill the process.
 class LocalFile final : public InputFile {
  public:
   LocalFile(std::string path, Descriptor file, FileVersion version)
-      : path_(std::move(path)), file_(std::move(file)), version_(version) {}
+      : path_(std::move(path)), file_(std::move(file)), version_(version) {
+    ExpectLongReads(file_, version_.size);
+  }
 
   const std::string& Path() const override { return path_; }
   FileVersion Version() const override { return version_; }

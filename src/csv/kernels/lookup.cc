@@ -51,12 +51,13 @@ class Key {
     return bits;
   }
 
-  // Two AES rounds spread every byte of a half over the lowest four.
-  template <bool kWholeKey>
+  // After two AES rounds every byte counts, but four of them may have passed through the same 8 bits.
+  template <bool kThorough>
   HWY_INLINE uint32_t Hash(hn::Vec<Half> seed) const {
     auto mixed = hn::ResizeBitCast(Half(), parts_[0]);
-    if constexpr (kWholeKey)
-      mixed = hn::AESRound(hn::Xor(SecondHalf(parts_[kParts - 1]), seed), mixed);
+    if constexpr (kThorough) {
+      mixed = hn::AESRound(hn::AESRound(hn::Xor(SecondHalf(parts_[kParts - 1]), seed), mixed), seed);
+    }
     return hn::GetLane(
         hn::BitCast(hn::Full128<uint32_t>(), hn::AESRound(hn::AESRound(mixed, seed), seed)));
   }
@@ -88,7 +89,7 @@ PackedKey PackOne(std::string_view field) {
 
 uint32_t HashOne(const PackedKey& packed, KeyHash how) {
   const Key key(BytesOf(packed), PackedKey::kBytes);
-  return how.whole_key ? key.Hash<true>(Spread(how.seed)) : key.Hash<false>(Spread(how.seed));
+  return how.is_thorough ? key.Hash<true>(Spread(how.seed)) : key.Hash<false>(Spread(how.seed));
 }
 
 HWY_INLINE Key KeyAt(const char* text, const uint32_t* mark) {
@@ -105,7 +106,7 @@ constexpr size_t kGroupRows = 8;
 
 // Hashes a group of rows before it looks at any slot, which keeps all of them in flight, and
 // compares them with one branch.
-template <bool kWholeKey, class Stride>
+template <bool kThorough, class Stride>
 HWY_NOINLINE uint32_t* LookUpGroups(const char* text, const uint32_t* mark, Stride stride,
                                     size_t row, size_t end, const KeyTable table, uint32_t* codes,
                                     uint32_t* misses) {
@@ -118,7 +119,7 @@ HWY_NOINLINE uint32_t* LookUpGroups(const char* text, const uint32_t* mark, Stri
     HWY_UNROLL(8)
     for (size_t i = 0; i < kGroupRows; ++i, mark += stride) {
       keys[i] = KeyAt(text, mark);
-      hashes[i] = keys[i].template Hash<kWholeKey>(seed);
+      hashes[i] = keys[i].template Hash<kThorough>(seed);
     }
     auto differences = hn::Zero(Whole());
     HWY_UNROLL(8)
@@ -139,7 +140,7 @@ HWY_NOINLINE uint32_t* LookUpGroups(const char* text, const uint32_t* mark, Stri
 }
 
 // Works in passes over a few rows, each of which asks for the memory that the next one reads.
-template <bool kWholeKey>
+template <bool kThorough>
 size_t LookUpInLargeTable(const Fields& fields, const KeyTable table, uint32_t* codes,
                           uint32_t* misses) {
   constexpr size_t kAtOnce = 128;
@@ -152,7 +153,7 @@ size_t LookUpInLargeTable(const Fields& fields, const KeyTable table, uint32_t* 
     const size_t count = std::min(kAtOnce, fields.count - first);
     for (size_t i = 0; i < count; ++i, mark += fields.stride) {
       keys[i] = KeyAt(fields.text, mark);
-      slots[i] = keys[i].template Hash<kWholeKey>(seed) & table.slot_mask;
+      slots[i] = keys[i].template Hash<kThorough>(seed) & table.slot_mask;
       hwy::Prefetch(table.slots + slots[i]);
     }
     for (size_t i = 0; i < count; ++i)
@@ -172,20 +173,20 @@ size_t LookUpInLargeTable(const Fields& fields, const KeyTable table, uint32_t* 
   return miss_count;
 }
 
-template <bool kWholeKey>
+template <bool kThorough>
 size_t LookUpWith(const Fields& fields, const KeyTable& table, uint32_t* codes, uint32_t* misses) {
-  if (table.is_large) return LookUpInLargeTable<kWholeKey>(fields, table, codes, misses);
+  if (table.is_large) return LookUpInLargeTable<kThorough>(fields, table, codes, misses);
   uint32_t* last = misses;
   RowGroups<kGroupRows>::Split(
       fields, [&](const uint32_t* marks, auto stride, size_t row, size_t end) {
-        last = LookUpGroups<kWholeKey>(fields.text, marks, stride, row, end, table, codes, last);
+        last = LookUpGroups<kThorough>(fields.text, marks, stride, row, end, table, codes, last);
       });
   while (last != misses && last[-1] >= fields.count) --last;
   return last - misses;
 }
 
 size_t LookUp(const Fields& fields, const KeyTable& table, uint32_t* codes, uint32_t* misses) {
-  return (table.hash.whole_key ? LookUpWith<true> : LookUpWith<false>)(fields, table, codes,
+  return (table.hash.is_thorough ? LookUpWith<true> : LookUpWith<false>)(fields, table, codes,
                                                                        misses);
 }
 

@@ -27,7 +27,7 @@ struct alignas(32) PackedKey {
 
 struct KeyHash {
   uint32_t seed;
-  bool whole_key = false;  // or else only its first half, which is quicker
+  bool is_thorough = false;  // or else quick, and of only the first half of a key
 };
 
 // An open-addressed table. A slot holds the code of a key, or 0, whose key equals no other.
