@@ -1,11 +1,24 @@
 """Queries over CSV files."""
 
+import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from datasets import lineitem, measurements, sales, tpch_q1
-from harness import LAKELET, Case, Contender, Data, Rows, lakelet_sql, peer
+from harness import (
+    LAKELET,
+    Case,
+    Contender,
+    Data,
+    Measurement,
+    Rows,
+    lakelet_sql,
+    peer,
+    run_process,
+)
 from peers import chdb_sql, duckdb_sql, quoted
 
 BY_CITY = """SELECT city, MIN(temp) AS min_temp, ROUND(MEAN(temp), 1) AS mean_temp,
@@ -67,6 +80,42 @@ def polars_q1(path: Path) -> Callable[[], Rows]:
     )
 
 
+def on_one_thread(data: Data) -> dict[str, Contender]:
+    sql = BY_CITY.format(table=f"read_csv({quoted(measurements(data, 10**8))})", where="")
+    return {
+        LAKELET: lakelet_sql(sql, "--threads", "1"),
+        "DuckDB": peer(duckdb_sql, f"SET threads = 1; {sql}"),
+    }
+
+
+def from_the_disk(data: Data) -> dict[str, Contender]:
+    """The file leaves the page cache before each run. `wc` shows how fast the disk gives it."""
+    path = measurements(data, 10**8)
+    totals = (
+        f"SELECT count(*) AS n, min(temp), mean(temp), max(temp) FROM {quoted(path)} GROUP BY city"
+    )
+
+    def lines(output: Path) -> Rows:
+        return [[int(output.read_text().split()[0]) - 1]]
+
+    def cold(contender: Contender) -> Contender:
+        def run() -> Measurement:
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            return contender()
+
+        return run
+
+    return {
+        LAKELET: cold(lambda: rows_in_all(lakelet_sql(totals)())),
+        "wc": cold(lambda: run_process(["wc", "-l", path], lines)),
+    }
+
+
+def rows_in_all(groups: Measurement) -> Measurement:
+    return replace(groups, answer=[[sum(row[0] for row in groups.answer)]])
+
+
 def cases(data: Data) -> Iterator[Case]:
     def by_city(
         name: str, target: float, *options: str, rows: int = 10**8, above: float | None = None
@@ -89,9 +138,11 @@ def cases(data: Data) -> Iterator[Case]:
         path = lineitem(data, "csv")
         return sql_engines(path, tpch_q1("{table}")) | {"Polars": peer(polars_q1, path)}
 
-    yield by_city("1brc", 12)
+    yield by_city("1brc", 20)
     yield by_city("where", 5, above=20)
-    yield by_city("billion", 12, rows=10**9)
+    yield by_city("billion", 20, rows=10**9)
+    yield Case("one-thread", partial(on_one_thread, data), 20, {2: 0.1001})
+    yield Case("cold", partial(from_the_disk, data), 1, on_request=True)
     yield by_city("10k-keys", 5, "--stations", "10000")
     yield by_city("numbered-keys", 5, "--stations", "10000", "--prefix", "customer_")
     yield by_city("two-decimals", 5, "--decimals", "2")

@@ -168,6 +168,7 @@ def cases(data: Data) -> Iterator[Case]:
     chosen = "SELECT * EXCLUDE (day) FROM t WHERE code_0 = 'code-123' ORDER BY id"
     yield Case("filter", partial(on_sales, chosen), 2)
     yield Case("count", partial(on_sales, "SELECT count(*) AS n FROM t"), 2)
+    yield Case("count-with-start", partial(brief, "SELECT count(*) AS n FROM t", 5_000_000), 2)
     yield Case("limit", partial(brief, "SELECT id, region, amount FROM t LIMIT 10", 5_000_000), 2)
     yield Case("1000-rows", partial(brief, BY_REGION, 1000), 2)
     # DuckDB joins, sorts and takes the median.

@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kLeastRangeBytes = size_t{192} << 10;
 constexpr size_t kMostRangeBytes = size_t{2} << 20;
 constexpr size_t kRangeRecords = 1024;
+// Threads take turns at a stream, and each turn costs a wake-up.
+constexpr size_t kLeastStreamRangeBytes = size_t{768} << 10;
 
 // Past this, a second pass to number the last lines would cost more than the numbers are worth.
 constexpr uint64_t kMostNumberedBytes = uint64_t{64} << 20;
@@ -29,8 +31,9 @@ void FileScan::Open() {
   places_ = table_.Place(layout_, input.Path());
 
   for (const std::string& notice : layout_.notices) Tell(notice);
+  const size_t least = input.PlainFile() != nullptr ? kLeastRangeBytes : kLeastStreamRangeBytes;
   const size_t range_bytes = options.range_bytes.value_or(
-      std::clamp(layout_.usual_record_bytes * kRangeRecords, kLeastRangeBytes, kMostRangeBytes));
+      std::clamp(layout_.usual_record_bytes * kRangeRecords, least, kMostRangeBytes));
   reader_.emplace(input, layout_.dialect, layout_.preamble.size(), range_bytes,
                   options.max_record_bytes, EndingBytes(options));
   is_open_ = true;

@@ -15,6 +15,7 @@ namespace lakelet::storage {
 namespace {
 
 constexpr size_t kBytesInMemory = size_t{4} << 20;
+[[maybe_unused]] constexpr int kPipeBytes = 1 << 20;
 constexpr int kPatienceMs = 50;
 
 Descriptor OpenPipe(const std::string& path) {
@@ -22,6 +23,10 @@ Descriptor OpenPipe(const std::string& path) {
   Descriptor pipe(path == "/dev/stdin" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                        : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (pipe.Number() < 0) throw SystemError(errno, "open", path);
+#ifdef F_SETPIPE_SZ
+  // The writer can then go on while what was read is being kept. It does no harm if this fails.
+  fcntl(pipe.Number(), F_SETPIPE_SZ, kPipeBytes);
+#endif
   return pipe;
 }
 

@@ -47,17 +47,23 @@ HWY_INLINE hn::Vec<Longs> JoinDigits(hn::Vec<Bytes> digits) {
 struct Plain {
   bool is_sound = false;  // a plain number, whose digits make less than 10^18
   bool is_negative = false;
-  int whole_digits = 0;
-  int decimals = 0;
-  int64_t digits = 0;
+  uint8_t whole_digits = 0;
+  uint8_t decimals = 0;
 };
 
-// Branches on nothing but a length that cannot be.
-HWY_INLINE Plain ReadPlain(std::string_view field, hn::Vec<Bytes> point) {
+// The digits of a number, eight to a word. A word with anything else in it is above 2^32.
+struct alignas(kWindow) Eights {
+  std::array<uint64_t, kWindow / 8> words;
+};
+
+// Judges all but the digits. It branches on nothing but a length that cannot be.
+HWY_INLINE Plain Split(std::string_view field, hn::Vec<Bytes> point, Eights& eights) {
   const bool is_negative = *field.data() == '-';
-  const size_t unsigned_size = field.size() - (is_negative ? 1 : 0);
-  if (HWY_UNLIKELY(unsigned_size - 1 >= kWindow - 1)) return {};
-  const auto length = static_cast<int>(unsigned_size);
+  const size_t length = field.size() - (is_negative ? 1 : 0);
+  if (HWY_UNLIKELY(length - 1 >= kWindow - 1)) {
+    eights = {};
+    return {};
+  }
   const auto* const window =
       reinterpret_cast<const uint8_t*>(field.data() + field.size()) - kWindow;
 
@@ -65,45 +71,60 @@ HWY_INLINE Plain ReadPlain(std::string_view field, hn::Vec<Bytes> point) {
   for (int at = 0; at < kWindow; at += kLanes) {
     points |= hn::BitsFromMask(Bytes(), hn::Eq(hn::LoadU(Bytes(), window + at), point)) << at;
   }
-  const int whole_digits = std::countr_zero(points >> (kWindow - length));
-  const int has_point = whole_digits < length ? 1 : 0;
-  const int decimals = length - whole_digits - has_point;
+  const size_t whole_digits = std::countr_zero(points >> (kWindow - length));
+  const size_t has_point = whole_digits < length ? 1 : 0;
+  const size_t decimals = length - whole_digits - has_point;
+  // A number has a digit on each side of any point, and only one before it if that is a zero.
+  const size_t most_whole_digits = field.data()[is_negative ? 1 : 0] == '0' ? 1 : kWindow;
 
-  alignas(kWindow) std::array<uint64_t, kWindow / 8> eights;
-  auto highest = hn::Zero(Bytes());
   HWY_UNROLL(2)
   for (int at = 0; at < kWindow; at += kLanes) {
-    const auto is_decimal = hn::MaskFromVec(hn::LoadU(Bytes(), &kLastBytes[decimals + at]));
-    const auto text = hn::IfThenElse(is_decimal, hn::LoadU(Bytes(), window + at),
-                                     hn::LoadU(Bytes(), window + at - has_point));
+    const auto text = hn::BitwiseIfThenElse(hn::LoadU(Bytes(), &kLastBytes[decimals + at]),
+                                            hn::LoadU(Bytes(), window + at),
+                                            hn::LoadU(Bytes(), window + at - has_point));
     const auto digits = hn::And(hn::Xor(text, hn::Set(Bytes(), '0')),
                                 hn::LoadU(Bytes(), &kLastBytes[length - has_point + at]));
-    highest = hn::Max(highest, digits);
-    hn::Store(JoinDigits(digits), Longs(), &eights[at / 8]);
+    const auto excess = hn::SumsOf8(hn::SaturatedSub(digits, hn::Set(Bytes(), 9)));
+    hn::Store(hn::Or(JoinDigits(digits), hn::ShiftLeft<32>(excess)), Longs(),
+              &eights.words[at / 8]);
   }
-  const uint64_t digits = (((eights[1] * 100'000'000) + eights[2]) * 100'000'000) + eights[3];
-  // NOLINTBEGIN(readability-implicit-bool-conversion): `&&` would branch
-  const bool leading_zero = (field.data()[is_negative] == '0') & (whole_digits > 1);
-  const bool is_sound = hn::AllBits0(Bytes(), hn::SaturatedSub(highest, hn::Set(Bytes(), 9))) &
-                        (eights[0] == 0) & (eights[1] < 100) & (whole_digits > 0) &
-                        (decimals >= has_point) & !leading_zero & (digits >= is_negative);
-  // NOLINTEND(readability-implicit-bool-conversion)
-  return {is_sound, is_negative, whole_digits, decimals, static_cast<int64_t>(digits)};
+  return {whole_digits - 1 < most_whole_digits && decimals >= has_point, is_negative,
+          static_cast<uint8_t>(whole_digits), static_cast<uint8_t>(decimals)};
 }
 
-void DecodeLong(const Fields& column, ScaledFormat format, int64_t* values, RowList& doubts) {
-  const Fields fields = column;
-  const auto point = hn::Set(Bytes(), format.point);
-  for (uint32_t row = 0; row < fields.count; ++row) {
-    const Plain plain = ReadPlain(fields[row], point);
-    if (HWY_UNLIKELY(!plain.is_sound || plain.decimals > format.scale ||
-                     plain.whole_digits > format.digits - format.scale)) {
-      doubts.push_back(row);
-      continue;
+// Calls `use(row, plain, digits)`, where the digits have the number's sign. Two short loops keep
+// more rows in flight than one long chain of dependent instructions would.
+template <class Use>
+HWY_INLINE void ForEachPlain(const Fields fields, char point_byte, const Use& use) {
+  constexpr size_t kAtOnce = 128;
+  const auto point = hn::Set(Bytes(), point_byte);
+  std::array<Plain, kAtOnce> plains;
+  std::array<Eights, kAtOnce> eights;
+  for (size_t first = 0; first < fields.count; first += kAtOnce) {
+    const size_t count = std::min(kAtOnce, fields.count - first);
+    for (size_t i = 0; i < count; ++i) plains[i] = Split(fields[first + i], point, eights[i]);
+    for (size_t i = 0; i < count; ++i) {
+      const auto [beyond, high, middle, low] = eights[i].words;
+      const uint64_t size = (((high * 100'000'000) + middle) * 100'000'000) + low;
+      Plain plain = plains[i];
+      const uint64_t negative = plain.is_negative ? 1 : 0;
+      plain.is_sound = plain.is_sound && (beyond | ((middle | low) >> 32)) == 0 && high < 100 &&
+                       size >= negative;
+      use(first + i, plain, static_cast<int64_t>((size ^ (0 - negative)) + negative));
     }
-    values[row] = plain.digits * kIntegerPowers[format.scale - plain.decimals] *
-                  (1 - (2 * static_cast<int64_t>(plain.is_negative)));
   }
+}
+
+void DecodeLong(const Fields& fields, ScaledFormat format, int64_t* values, RowList& doubts) {
+  ForEachPlain(fields, format.point,
+               [&doubts, format, values](uint32_t row, Plain plain, int64_t digits) {
+                 if (HWY_LIKELY(plain.is_sound && plain.decimals <= format.scale &&
+                                plain.whole_digits <= format.digits - format.scale)) {
+                   values[row] = digits * kIntegerPowers[format.scale - plain.decimals];
+                 } else {
+                   doubts.push_back(row);
+                 }
+               });
 }
 
 // `dividend - quotient * divisor`, rounded only once.
@@ -119,18 +140,15 @@ HWY_INLINE V Remainder(V dividend, V quotient, V divisor) {
 }
 
 // Divides in twice a double's precision. The remainder then shows whether the quotient is the
-// nearest double, and whether it reads back as the digits. Two loops keep more rows in flight.
-void DecodeDouble(const Fields& column, char point_byte, double* values, RowList& doubts) {
-  const Fields fields = column;
-  const auto point = hn::Set(Bytes(), point_byte);
+// nearest double, and whether it reads back as the digits.
+void DecodeDouble(const Fields& fields, char point, double* values, RowList& doubts) {
   std::array<int64_t, kBatchRows> digits;
-  for (size_t row = 0; row < fields.count; ++row) {
-    const Plain plain = ReadPlain(fields[row], point);
-    const bool is_sound = plain.is_sound && plain.decimals < std::ssize(kDoublePowers);
-    digits[row] = is_sound ? plain.digits * (1 - (2 * static_cast<int64_t>(plain.is_negative))) : 0;
+  ForEachPlain(fields, point, [&digits, values](uint32_t row, Plain plain, int64_t its_digits) {
+    const bool is_sound = plain.is_sound && plain.decimals < kDoublePowers.size();
+    digits[row] = is_sound ? its_digits : 0;
     values[row] =
         is_sound ? kDoublePowers[plain.decimals] : std::numeric_limits<double>::quiet_NaN();
-  }
+  });
   using Doubles = hn::ScalableTag<double>;
   const hn::RebindToSigned<Doubles> integers;
   for (size_t row = fields.count; row % hn::Lanes(Doubles()) != 0; ++row) {

@@ -51,12 +51,14 @@ class Key {
     return bits;
   }
 
-  // After two AES rounds every byte counts, but four of them may have passed through the same 8 bits.
+  // After two AES rounds every byte counts, but four of them may have passed through the same 8
+  // bits.
   template <bool kThorough>
   HWY_INLINE uint32_t Hash(hn::Vec<Half> seed) const {
     auto mixed = hn::ResizeBitCast(Half(), parts_[0]);
     if constexpr (kThorough) {
-      mixed = hn::AESRound(hn::AESRound(hn::Xor(SecondHalf(parts_[kParts - 1]), seed), mixed), seed);
+      mixed =
+          hn::AESRound(hn::AESRound(hn::Xor(SecondHalf(parts_[kParts - 1]), seed), mixed), seed);
     }
     return hn::GetLane(
         hn::BitCast(hn::Full128<uint32_t>(), hn::AESRound(hn::AESRound(mixed, seed), seed)));
@@ -187,7 +189,7 @@ size_t LookUpWith(const Fields& fields, const KeyTable& table, uint32_t* codes, 
 
 size_t LookUp(const Fields& fields, const KeyTable& table, uint32_t* codes, uint32_t* misses) {
   return (table.hash.is_thorough ? LookUpWith<true> : LookUpWith<false>)(fields, table, codes,
-                                                                       misses);
+                                                                         misses);
 }
 
 }  // namespace
