@@ -10,8 +10,8 @@
 namespace lakelet::csv {
 namespace {
 
-// A range and its marks should stay in a core's own cache, unless that leaves batches too short.
-constexpr size_t kLeastRangeBytes = size_t{192} << 10;
+// A range should stay near a core's own cache, unless that leaves batches too short.
+constexpr size_t kLeastRangeBytes = size_t{384} << 10;
 constexpr size_t kMostRangeBytes = size_t{2} << 20;
 constexpr size_t kRangeRecords = 1024;
 // Threads take turns at a stream, and each turn costs a wake-up.
