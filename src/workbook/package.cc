@@ -1,8 +1,11 @@
 #include "workbook/package.h"
 
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <miniz.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <exception>
 #include <utility>
@@ -93,18 +96,48 @@ Error Package::TooLarge() const {
           limits::kWorkbookCompressionRatio};
 }
 
+// miniz finds the bytes, and ISA-L, which is several times quicker, inflates them.
 struct PartStream::State {
+  // Gives fewer bytes only at the end, or at a fault.
+  size_t Read(char* out, size_t size) {
+    if (reader->file_stat.m_method == 0) return ReadStored(out, size);
+    inflater.next_out = reinterpret_cast<uint8_t*>(out);
+    inflater.avail_out = size;
+    while (inflater.avail_out > 0 && inflater.block_state != ISAL_BLOCK_FINISH) {
+      if (inflater.avail_in == 0) {
+        inflater.next_in = stored.data();
+        inflater.avail_in = ReadStored(stored.data(), stored.size());
+      }
+      const auto before = std::pair(inflater.avail_in, inflater.avail_out);
+      if (isal_inflate(&inflater) != ISAL_DECOMP_OK) break;
+      if (before == std::pair(inflater.avail_in, inflater.avail_out)) break;
+    }
+    return size - inflater.avail_out;
+  }
+
+  size_t ReadStored(void* out, size_t size) const {
+    return mz_zip_reader_extract_iter_read(reader.get(), out, size);
+  }
+
   std::unique_ptr<mz_zip_reader_extract_iter_state, mz_bool (*)(mz_zip_reader_extract_iter_state*)>
       reader{nullptr, mz_zip_reader_extract_iter_free};
+  inflate_state inflater;
+  std::array<uint8_t, size_t{64} << 10> stored;
   uint64_t bytes_left = 0;
+  uint32_t checksum = 0;
 };
 
 PartStream::PartStream(const Package& package, std::string part)
     : package_(package), part_(std::move(part)), state_(std::make_unique<State>()) {
   Package::Archive& archive = *package.archive_;
-  state_->reader.reset(mz_zip_reader_extract_file_iter_new(&archive.zip, part_.c_str(), 0));
+  state_->reader.reset(mz_zip_reader_extract_file_iter_new(&archive.zip, part_.c_str(),
+                                                           MZ_ZIP_FLAG_COMPRESSED_DATA));
   archive.failure.Rethrow();
   if (!state_->reader) throw package.Damaged(fmt::format("{}: {}", part_, archive.LastError()));
+  if (const int method = state_->reader->file_stat.m_method; method != 0 && method != MZ_DEFLATED) {
+    throw package.Damaged(fmt::format("{} is compressed by another method than Deflate", part_));
+  }
+  isal_inflate_init(&state_->inflater);
   state_->bytes_left = state_->reader->file_stat.m_uncomp_size;
   if (state_->bytes_left > package.Room(limits::kWorkbookPartBytes)) throw package.TooLarge();
 }
@@ -113,18 +146,20 @@ PartStream::~PartStream() = default;
 
 bool PartStream::Append(size_t size, std::string& out) {
   if (package_.check_cancelled_) package_.check_cancelled_();
-  // Asking for more than is left lets the library see the end.
+  // Asking for more than is left shows a part that is longer than it claims.
   const size_t wanted = std::min<uint64_t>(size, state_->bytes_left + 1);
   const size_t start = out.size();
   out.resize(start + wanted);
-  const size_t read = mz_zip_reader_extract_iter_read(state_->reader.get(), &out[start], wanted);
+  const size_t read = state_->Read(&out[start], wanted);
   package_.archive_->failure.Rethrow();
   out.resize(start + read);
+  state_->checksum =
+      crc32_gzip_refl(state_->checksum, reinterpret_cast<uint8_t*>(&out[start]), read);
   if (read == wanted && read <= state_->bytes_left) {
     state_->bytes_left -= read;
     return true;
   }
-  const bool is_whole = mz_zip_reader_extract_iter_free(state_->reader.release()) == MZ_TRUE;
+  const bool is_whole = state_->checksum == state_->reader->file_stat.m_crc32;
   if (is_whole && read == state_->bytes_left) return false;
   throw package_.Damaged(fmt::format("{} is cut off or fails its checksum", part_));
 }

@@ -182,6 +182,12 @@ def test_many_shared_strings_and_a_wrong_checksum(lakelet, tmp_path):
     path = tmp_path / "a.xlsx"
     with_xlsxwriter(path, [["s"], *rows])
     assert lakelet.rows("FROM read_xlsx('a.xlsx', header=true)") == rows
+    whole = path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        middle = archive.getinfo(SHEET).header_offset + 5000
+    path.write_bytes(whole[:middle] + bytes(100) + whole[middle + 100 :])
+    assert "not a sound workbook" in lakelet.error("FROM 'a.xlsx'")
+    path.write_bytes(whole)
     rewrite(path, SHEET, lambda xml: xml)
     path.write_bytes(path.read_bytes().replace(b"<v>77</v>", b"<v>78</v>"))
     assert "fails its checksum" in lakelet.error("FROM 'a.xlsx'")
