@@ -192,6 +192,13 @@ class Query(ArrowSource):
 
     def __init__(self, connection: Connection, sql: str, parameters: Parameters | None) -> None:
         self._connection, self._sql, self._parameters = connection, sql, parameters
+        self._prefers_views = False
+
+    def to_polars(self) -> Any:
+        """The rows as a `polars.DataFrame`."""
+        query = Query(self._connection, self._sql, self._parameters)
+        query._prefers_views = True  # which is how Polars holds text
+        return ArrowSource.to_polars(query)
 
     def fetchall(self) -> list[tuple[Any, ...]]:
         return self._connection.execute(self._sql, self._parameters).fetchall()
@@ -206,7 +213,7 @@ class Query(ArrowSource):
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         engine = self._connection._engine()
         try:
-            return engine.arrow(self._sql, self._parameters)
+            return engine.arrow(self._sql, self._parameters, self._prefers_views)
         finally:
             tell(engine.take_notices())
 

@@ -212,11 +212,11 @@ class Connection {
     return inserted;
   }
 
-  nb::capsule Arrow(const std::string& sql, nb::handle given) const {
+  nb::capsule Arrow(const std::string& sql, nb::handle given, bool prefers_views) const {
     const Datum values = DatumOf(given);
     Stream stream(new ArrowArrayStream());
     engine_->Run([&](engine::Session& session, Outcome& /*outcome*/) {
-      QueryToArrow(session, sql, ParametersOf(values), *stream);
+      QueryToArrow(session, sql, ParametersOf(values), *stream, prefers_views);
     });
     return CapsuleOf(std::move(stream));
   }
@@ -252,7 +252,7 @@ void AddConnection(nb::module_& module) {
       .def(nb::init<std::string, size_t, std::string, std::string, bool>())
       .def("execute", &Connection::Execute, nb::arg(), nb::arg().none())
       .def("insert_many", &Connection::InsertMany)
-      .def("arrow", &Connection::Arrow, nb::arg(), nb::arg().none())
+      .def("arrow", &Connection::Arrow, nb::arg(), nb::arg().none(), nb::arg())
       .def("register", &Connection::Register)
       .def("unregister", &Connection::Unregister)
       .def("interrupt", [](const Connection& connection) { connection.Get().Interrupt(); })

@@ -33,6 +33,8 @@ class BatchFormat final : public duckdb::ResultFormatBase<BatchFormat> {
     duckdb::ResultFormatContext context;
   };
 
+  explicit BatchFormat(bool has_views) : has_views_(has_views) {}
+
   static duckdb::unique_ptr<T> UnpackUnit(duckdb::unique_ptr<duckdb::ResultUnit> unit) {
     return unit ? make_uniq<T>(std::move(static_cast<Unit&>(*unit).array)) : nullptr;
   }
@@ -48,7 +50,7 @@ class BatchFormat final : public duckdb::ResultFormatBase<BatchFormat> {
 
   duckdb::unique_ptr<duckdb::ResultFormatLocalState> InitLocal(
       duckdb::ResultFormatGlobalState& global) override {
-    return make_uniq<Local>(static_cast<GlobalState&>(global).context);
+    return make_uniq<Local>(static_cast<GlobalState&>(global).context, has_views_);
   }
 
   void AppendToUnit(duckdb::ResultFormatGlobalState& /*global*/,
@@ -67,8 +69,8 @@ class BatchFormat final : public duckdb::ResultFormatBase<BatchFormat> {
 
  private:
   struct Local : duckdb::ResultFormatLocalState {
-    explicit Local(const duckdb::ResultFormatContext& context)
-        : builder(context.types, context.client_properties) {}
+    Local(const duckdb::ResultFormatContext& context, bool has_views)
+        : builder(context.types, context.client_properties, has_views) {}
     ArrowBuilder builder;
   };
 
@@ -81,6 +83,8 @@ class BatchFormat final : public duckdb::ResultFormatBase<BatchFormat> {
   static ArrowBuilder& BuilderOf(duckdb::ResultFormatLocalState& local) {
     return static_cast<Local&>(local).builder;
   }
+
+  bool has_views_;
 };
 
 class ResultProducer final : public ArrowProducer {
@@ -98,6 +102,9 @@ class ResultProducer final : public ArrowProducer {
 
   void Schema(ArrowSchema& out) override {
     duckdb::ArrowConverter::ToArrowSchema(&out, types_, names_, properties_);
+    for (size_t index = 0; has_views_ && index < types_.size(); ++index) {
+      if (ArrowBuilder::IsPlainText(types_[index])) out.children[index]->format = "vu";
+    }
   }
 
   void Next(ArrowArray& out) override {
@@ -110,8 +117,9 @@ class ResultProducer final : public ArrowProducer {
   }
 
   // For a result that was made as Arrow.
-  void TakeAll() {
+  void TakeAll(bool has_views) {
     duckdb::QueryResult& query = HeldQueryOf(result_->Internals());
+    has_views_ = has_views;
     for (const auto& array : query.Collection<BatchFormat>()) ready_.push_back(std::move(*array));
     result_.reset();
   }
@@ -174,6 +182,7 @@ class ResultProducer final : public ArrowProducer {
   }
 
   size_t batch_rows_;
+  bool has_views_ = false;
   duckdb::shared_ptr<ClientContext> context_;
   std::optional<Result> result_;
   duckdb::ClientProperties properties_;
@@ -199,10 +208,10 @@ void ExportArrowAtOnce(Result result, ArrowArrayStream& out) {
 }
 
 void QueryToArrow(Session& session, std::string_view sql, const std::vector<Parameter>& parameters,
-                  ArrowArrayStream& out) {
+                  ArrowArrayStream& out, bool prefers_views) {
   auto& states = *ContextOf(session.Internals()).registered_state;
   const auto wanted = states.GetOrCreate<WantedFormat>(WantedFormat::kKey);
-  wanted->format = duckdb::make_shared_ptr<BatchFormat>();
+  wanted->format = duckdb::make_shared_ptr<BatchFormat>(prefers_views);
   std::optional<Result> result;
   try {
     result = session.Execute(sql, parameters);
@@ -214,7 +223,7 @@ void QueryToArrow(Session& session, std::string_view sql, const std::vector<Para
   if (!wanted->was_used) return ExportArrowAtOnce(std::move(*result), out);
   Translated([&] {
     auto producer = std::make_unique<ResultProducer>(std::move(*result), kArrowBatchRows);
-    producer->TakeAll();
+    producer->TakeAll(prefers_views);
     ArrowProducer::Export(std::move(producer), out);
   });
 }

@@ -22,9 +22,10 @@ void ExportArrow(Result result, ArrowArrayStream& out, size_t batch_rows = kArro
 void ExportArrowAtOnce(Result result, ArrowArrayStream& out);
 
 // The same for a statement that is still to run. It is quicker, since a query's threads then make
-// Arrow straight away.
+// Arrow straight away. `prefers_views` asks for text as string views, which Polars need not
+// convert.
 void QueryToArrow(Session& session, std::string_view sql, const std::vector<Parameter>& parameters,
-                  ArrowArrayStream& out);
+                  ArrowArrayStream& out, bool prefers_views = false);
 
 // Takes over `stream`, reads it to the end, and creates or replaces a temporary view of its
 // batches. They are not copied, and are released with the view, on any thread.

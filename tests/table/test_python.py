@@ -255,6 +255,9 @@ def test_arrow_is_what_duckdb_makes(connection):
     for ours in (connection.sql(sql).to_arrow(), connection.execute(sql).to_arrow()):
         ours.validate(full=True)
         assert ours.equals(theirs)
+    assert connection.sql(sql).to_polars().equals(pl.DataFrame(theirs))
+    rare = connection.sql("SELECT 5::BIGNUM, '01'::BIT, 'x'::BLOB, 'a'::ENUM('a'), 1.5, 'text'")
+    assert rare.to_polars().rows() == pl.DataFrame(rare).rows()
 
 
 def test_wrong_frames(connection, sdb):

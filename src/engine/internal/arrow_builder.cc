@@ -1,5 +1,6 @@
 #include "engine/internal/arrow_builder.h"
 
+#include <bit>
 #include <cstring>
 #include <duckdb/common/arrow/arrow_appender.hpp>
 
@@ -149,6 +150,13 @@ class FixedColumn final : public ArrowBuilder::Column {
   size_t rows_ = 0;
 };
 
+void CheckTextSize(size_t bytes) {
+  if (bytes <= INT32_MAX) return;
+  throw Error(ErrorKind::kLimit,
+              "A few rows hold over 2 GiB of text. SET arrow_large_buffer_size = true, and use "
+              "Arrow itself");
+}
+
 class TextColumn final : public ArrowBuilder::Column {
  public:
   void Append(Vector& vector, size_t before, size_t count) override {
@@ -158,10 +166,7 @@ class TextColumn final : public ArrowBuilder::Column {
     for (size_t row = 0; row < count; ++row) {
       if (const auto text = texts[row]; text.IsValid()) most += text.GetValue().GetSize();
     }
-    if (most > INT32_MAX) {
-      throw Error(ErrorKind::kLimit,
-                  "A few rows hold over 2 GiB of text. SET arrow_large_buffer_size = true");
-    }
+    CheckTextSize(most);
     char* const bytes = Grown(bytes_, most + kInline);
     int32_t* const ends = Grown(offsets_, before + count + 1) + before + 1;
     size_t size = size_;
@@ -198,6 +203,51 @@ class TextColumn final : public ArrowBuilder::Column {
   std::vector<int32_t> offsets_{0};
   std::vector<char> bytes_;
   size_t size_ = 0;
+};
+
+// A view is a `string_t`, except that a long text has a buffer's number and an offset for a
+// pointer.
+class TextViewColumn final : public ArrowBuilder::Column {
+ public:
+  void Append(Vector& vector, size_t before, size_t count) override {
+    const auto texts = vector.Values<duckdb::string_t>();
+    View* const views = Grown(views_, before + count) + before;
+    for (size_t row = 0; row < count; ++row) {
+      const auto entry = texts[row];
+      views[row] = entry.IsValid() ? std::bit_cast<View>(entry.GetValue()) : View();
+      if (!entry.IsValid()) validity_.SetNull(before + row);
+      if (views[row].size <= duckdb::string_t::INLINE_LENGTH) continue;
+      views[row].buffer = 0;
+      views[row].offset = bytes_.size();
+      bytes_.append(entry.GetValue().GetData(), views[row].size);
+    }
+    CheckTextSize(bytes_.size());
+  }
+
+  size_t Bytes() const override { return bytes_.size(); }
+
+  ArrowArray Finish(size_t rows, Pages& pages) override {
+    auto holder = std::make_unique<Holder>();
+    const size_t nulls = validity_.Finish(rows, pages, *holder);
+    const int64_t size = std::ssize(bytes_);
+    pages.AddBuffer(views_.data(), rows * sizeof(View), *holder);
+    pages.AddBuffer(bytes_.data(), bytes_.size(), *holder);
+    pages.AddBuffer(&size, sizeof size, *holder);
+    bytes_.clear();
+    return Holder::Export(std::move(holder), rows, nulls);
+  }
+
+ private:
+  struct View {
+    uint32_t size;
+    uint32_t prefix;
+    uint32_t buffer;
+    uint32_t offset;
+  };
+
+  Validity validity_;
+  std::vector<View> views_;
+  std::string bytes_;
 };
 
 // Left to DuckDB.
@@ -255,9 +305,12 @@ std::unique_ptr<ArrowBuilder::Column> ColumnFor(const LogicalType& type,
 }  // namespace
 
 ArrowBuilder::ArrowBuilder(const duckdb::vector<LogicalType>& types,
-                           const duckdb::ClientProperties& properties)
+                           const duckdb::ClientProperties& properties, bool text_as_views)
     : pages_(std::make_unique<Pages>()) {
-  for (const LogicalType& type : types) columns_.push_back(ColumnFor(type, properties));
+  for (const LogicalType& type : types) {
+    const bool is_view = text_as_views && IsPlainText(type);
+    columns_.push_back(is_view ? std::make_unique<TextViewColumn>() : ColumnFor(type, properties));
+  }
 }
 
 ArrowBuilder::ArrowBuilder(ArrowBuilder&&) noexcept = default;

@@ -13,10 +13,15 @@ namespace lakelet::engine {
 // and moves each finished batch into huge pages. For one thread at a time.
 class ArrowBuilder {
  public:
+  // With `text_as_views`, each column for which `IsPlainText` holds has the format "vu".
   ArrowBuilder(const duckdb::vector<duckdb::LogicalType>& types,
-               const duckdb::ClientProperties& properties);
+               const duckdb::ClientProperties& properties, bool text_as_views = false);
   ArrowBuilder(ArrowBuilder&&) noexcept;
   ~ArrowBuilder();
+
+  static bool IsPlainText(const duckdb::LogicalType& type) {
+    return type.id() == duckdb::LogicalTypeId::VARCHAR && !type.HasAlias();
+  }
 
   void Append(duckdb::DataChunk& chunk);
 
