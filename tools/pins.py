@@ -80,7 +80,6 @@ LIBRARIES: list[str] = [
     "cli11=2.7.2",
     "cpp-httplib=0.43.2",
     "croaring=4.7.0",
-    "expat=2.8.5",
     "fast_float=8.1.0",
     "fmt=12.2.0",
     "gmock=1.16.0",
