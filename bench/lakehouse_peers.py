@@ -1,6 +1,6 @@
 """The peers' side of the lakehouse and conversion suites. Each function is for `harness.peer`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -20,15 +20,6 @@ def as_in_json(rows: Rows) -> Rows:
         return value.isoformat() if isinstance(value, date) else value
 
     return [list(map(plain, row)) for row in rows]
-
-
-def from_cold(set_up: Callable[..., Work], *arguments: object) -> Work:
-    """Times the import too, for work so small that starting is most of it."""
-
-    def work() -> Rows:
-        return set_up(*arguments)()
-
-    return work
 
 
 def duckdb_views(files: Mapping[str, Path], queries: list[str]) -> Work:
@@ -76,7 +67,10 @@ def polars_query(table: Path, sql: str) -> Work:
     import deltalake  # noqa: F401 (or Polars would import it while it is timed)
     import polars
 
-    return lambda: polars.SQLContext(t=polars.scan_delta(table)).execute(sql).collect().rows()
+    def work() -> Rows:
+        return list(polars.SQLContext(t=polars.scan_delta(table)).execute(sql).collect().rows())
+
+    return work
 
 
 def polars_convert(source: Path, separator: str, target: Path) -> Work:
@@ -115,7 +109,7 @@ def delta_rs_changes(table: Path) -> Work:
 
     def work() -> Rows:
         changes = polars.DataFrame(deltalake.DeltaTable(table).load_cdf(1, columns=columns))
-        return changes.group_by("_change_type").agg(totals).sort("_change_type").rows()
+        return list(changes.group_by("_change_type").agg(totals).sort("_change_type").rows())
 
     return work
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from datasets import measurements, orders
 from harness import LAKELET, Case, Contender, Data, Measurement, lakelet_sql, peer, run_program
-from lakehouse_peers import from_cold, polars_convert
-from peers import duckdb_sql, quoted
+from lakehouse_peers import polars_convert
+from peers import duckdb_sql, from_cold, quoted
 from suites.delta import Contenders, on
 
 CHECK = "SELECT count(*), sum(hash(t)) FROM {t} t"

@@ -15,7 +15,7 @@ import delta_peers
 import lakehouse_peers
 from datasets import from_query, lineitem, orders
 from harness import LAKELET, ROOT, Case, Data, lakelet_sql, peer, run_program
-from peers import quoted
+from peers import from_cold, quoted
 from suites.delta import (
     TOTALS,
     VECTORS,
@@ -73,9 +73,9 @@ def small_query(data: Data) -> Contenders:
     sql = BY_COUNTRY.replace("{t}", "t")
     return {
         LAKELET: lakelet_sql(on(table, BY_COUNTRY)),
-        "delta-rs": peer(lakehouse_peers.from_cold, delta_peers.delta_rs_query, table, sql),
+        "delta-rs": peer(from_cold, delta_peers.delta_rs_query, table, sql),
         "DuckDB": peer(
-            lakehouse_peers.from_cold,
+            from_cold,
             lakehouse_peers.duckdb_views,
             {"t": table / "*.parquet"},
             [sql],
