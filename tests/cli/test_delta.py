@@ -7,6 +7,7 @@ from datetime import datetime, timezone
 
 import pyarrow
 import pyarrow.parquet
+import pytest
 
 
 def files_in(folder):
@@ -56,6 +57,18 @@ def test_a_late_value_of_another_type_is_loaded_once(lakelet):
         (1_000_000, 1)
     ]
     assert len(list(lakelet.folder.glob("t/*.parquet"))) == 1
+
+
+@pytest.mark.parametrize("late", ["1", "0.5"])
+def test_a_statement_that_reports_on_a_large_csv_file_commits_once(lakelet, late):
+    (lakelet.folder / "a.csv").write_text("n\n" + "1\n" * 2_000_000 + late + "\n1" * 1_300_000)
+    lakelet.run("load", "a.csv", "--into", "./t", "--force")
+    merge = (
+        "MERGE INTO delta.`t` USING (SELECT * FROM 'a.csv') ON false WHEN NOT MATCHED THEN INSERT *"
+    )
+    lakelet.run("sql", merge, "--dialect", "databricks")
+    total = 2 * (3_300_000 + float(late))
+    assert lakelet.rows("SELECT sum(n)::DOUBLE FROM delta.`t`") == [(total,)]
 
 
 def test_files_and_paths_need_no_home(lakelet):

@@ -71,10 +71,11 @@ duckdb::ErrorData CsvSession::RunUntilTypesHold(duckdb::ClientContext& context,
                                                 const duckdb::SQLStatement& statement,
                                                 const std::function<duckdb::ErrorData()>& attempt) {
   bound_.clear();
+  has_accepted_ = false;
   can_run_again_ = CanRunAgain(context, statement);
   duckdb::ErrorData error = attempt();
-  while (error.HasError() && SettleAfter(context, error)) error = attempt();
-  can_run_again_ = false;
+  while (error.HasError() && !has_accepted_ && SettleAfter(context, error)) error = attempt();
+  can_run_again_ = has_accepted_ = false;
   for (const auto& [key, relation] : bound_) {
     // A name or a type that is not as the user expects may be why the statement failed.
     if (error.HasError() && error.Type() == ExceptionType::BINDER) {
@@ -174,7 +175,7 @@ std::vector<csv::Source> CsvSession::FindSources(duckdb::ClientContext& context,
 std::vector<const CsvRelation*> CsvSession::Guessed() const {
   std::vector<const CsvRelation*> guessed;
   for (const auto& [key, relation] : bound_) {
-    if (relation->HasGuesses()) guessed.push_back(relation.get());
+    if (relation->HasGuesses() && !has_accepted_) guessed.push_back(relation.get());
   }
   return guessed;
 }

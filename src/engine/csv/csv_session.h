@@ -33,7 +33,10 @@ class CsvSession : public duckdb::ClientContextState {
   // Called between statements. A named pipe has a new content for each, unlike standard input.
   void ForgetNamedPipes();
 
-  // Those that the statement has bound, and that have guesses.
+  // The statement has done its work, and must not be run again for the query that reports on it.
+  void AcceptGuesses() { has_accepted_ = true; }
+
+  // Those that the statement has bound, and that have guesses still in question.
   std::vector<const CsvRelation*> Guessed() const;
 
  private:
@@ -41,6 +44,7 @@ class CsvSession : public duckdb::ClientContextState {
   bool SettleAfter(duckdb::ClientContext& context, const duckdb::ErrorData& error);
 
   bool can_run_again_ = false;
+  bool has_accepted_ = false;
   std::map<std::string, std::shared_ptr<CsvRelation>> bound_;  // by arguments, for the statement
   std::map<std::string, std::shared_ptr<CsvRelation>>
       settled_;  // by arguments, at the cost of a pass

@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "delta/conflicts.h"
+#include "engine/csv/csv_session.h"
 #include "engine/delta/catalog_adapter.h"
 #include "engine/delta/handlers.h"
 #include "engine/delta/scan.h"
@@ -310,6 +311,7 @@ Statement RunOwnStatement(ClientContext& context, duckdb::SQLStatement& statemen
     }
     return ParseForDuckDb(context, statement.query);
   }
+  CsvSession::Of(context).AcceptGuesses();
   if (outcome->changed_rows) changed_rows = *outcome->changed_rows;
   if (!outcome->rows) return nullptr;
   auto select = make_uniq<duckdb::SelectStatement>();
