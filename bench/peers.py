@@ -35,7 +35,11 @@ def polars_sql(
 
 def from_cold(set_up: Callable[..., Callable[[], Rows]], *arguments: object) -> Callable[[], Rows]:
     """Times the import and the connection too, though not Python's own start."""
-    return lambda: set_up(*arguments)()
+
+    def work() -> Rows:
+        return set_up(*arguments)()
+
+    return work
 
 
 def chdb_sql(sql: str) -> Callable[[], Rows]:

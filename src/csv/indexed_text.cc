@@ -133,7 +133,6 @@ bool IndexedText::TryJoin(std::string_view lead, const Dialect& dialect) {
   summary_.line_breaks += seam.line_breaks;
   summary_.has_quotes |= seam.has_quotes;
   summary_.has_escapes |= seam.has_escapes;
-  summary_.has_empty_fields |= seam.has_empty_fields;
   summary_.faults.insert(summary_.faults.begin(), seam.faults.begin(), seam.faults.end());
   summary_.comments.insert(summary_.comments.begin(), seam.comments.begin(), seam.comments.end());
   return true;

@@ -134,7 +134,7 @@ void Rows::Split(const IndexedText& text, const Layout& layout, const Options& o
   if (summary.marks == 0) return;
   if (summary.faults.empty() && summary.comments.empty() && dialect.separator.size() <= 1 &&
       (!options.ignore_errors || IsUtf8(text.WholeRecords())) &&
-      SplitRegular(text, layout.fields, skips_empty_rows && summary.has_empty_fields)) {
+      SplitRegular(text, layout.fields, skips_empty_rows)) {
     if (dialect.trims) TrimFields(layout.fields);
     if (AreEmpty(columns, layout.fields) && !(dialect.trims && skips_empty_rows && HasEmptyRow()))
       return;

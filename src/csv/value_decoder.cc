@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kProbeRows = 128;
 constexpr size_t kFewestProbeRows = 32;
-constexpr int kBatchesBetweenProbes = 32;
+constexpr int kBatchesBetweenProbes = 128;
 
 // How many digits a scaled value may have and still convert exactly.
 int ScaledDigits(const ColumnType& type) {

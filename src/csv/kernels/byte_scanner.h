@@ -51,12 +51,10 @@ inline QuoteState ScanBytes(const char* text, uint32_t begin, uint32_t end, Quot
       state = kQuoted;
     } else if (IsLineBreak(byte)) {
       marks[summary.marks++] = at;
-      summary.has_empty_fields |= state == kFieldStart;
       ++summary.line_breaks;
       state = kFieldStart;
     } else if (!separator.empty() && std::string_view(text + at, end - at).starts_with(separator)) {
       marks[summary.marks++] = at;
-      summary.has_empty_fields |= state == kFieldStart;
       at += separator.size() - 1;
       state = kFieldStart;
     } else if (dialect.comment != 0 && byte == dialect.comment) {

@@ -87,14 +87,12 @@ class BlockIndexer {
 
   void IndexChunk(uint32_t end) {
     const uint32_t begin = at_;
-    ends_.Start(state_ == QuoteState::kFieldStart);
     while (at_ < end && !stuck_) {
       if (state_ <= QuoteState::kUnquoted)
         FindPlain(end, ends_.Blocks() + ((at_ - begin) / kBlock));
       if (at_ < end) FindQuoted(end, ends_.Blocks() + ((at_ - begin) / kBlock));
     }
     ends_.Finish((at_ - begin) / kBlock);
-    summary_.has_empty_fields = summary_.has_empty_fields || ends_.AnyAreNeighbours();
     summary_.marks += ends_.WritePositions(begin, marks_ + summary_.marks);
   }
 

@@ -14,7 +14,6 @@ struct IndexSummary {
   size_t line_breaks = 0;  // how many of the marks are CR or LF
   bool has_quotes = false;
   bool has_escapes = false;
-  bool has_empty_fields = false;  // or a line end of several bytes
   bool ends_in_quotes = false;
   std::vector<uint32_t> faults;    // offsets of text that follows a closing quote
   std::vector<uint32_t> comments;  // where each starts

@@ -106,39 +106,44 @@ HWY_INLINE Key KeyAt(const char* text, const uint32_t* mark) {
 
 constexpr size_t kGroupRows = 8;
 
-// Hashes a group of rows before it looks at any slot, which keeps all of them in flight, and
-// compares them with one branch.
+// The rows of a group whose keys are not those of their codes.
+template <class Stride>
+HWY_NOINLINE uint32_t* ListMisses(const char* text, const uint32_t* marks, Stride stride,
+                                  size_t row, const PackedKey* keys, const uint32_t* codes,
+                                  uint32_t* misses) {
+  for (size_t i = 0; i < kGroupRows; ++i) {
+    *misses = row + i;
+    misses += IsZero(KeyAt(text, marks + (i * stride)).Difference(keys[codes[row + i]])) ? 0 : 1;
+  }
+  return misses;
+}
+
+// Hashes each group while it looks up the one before, so that neither waits for the other, and
+// compares a group with one branch. Stops at the first that has a miss, and returns its first row.
 template <bool kThorough, class Stride>
-HWY_NOINLINE uint32_t* LookUpGroups(const char* text, const uint32_t* mark, Stride stride,
-                                    size_t row, size_t end, const KeyTable table, uint32_t* codes,
-                                    uint32_t* misses) {
+HWY_NOINLINE size_t LookUpGroups(const char* text, const uint32_t* marks, Stride stride, size_t row,
+                                 size_t end, const KeyTable table, uint32_t* codes) {
   const auto seed = Spread(table.hash.seed);
+  std::array<Key, kGroupRows> keys;
+  std::array<uint32_t, kGroupRows> hashes;
+  HWY_UNROLL(8)
+  for (size_t i = 0; i < kGroupRows; ++i) {
+    keys[i] = KeyAt(text, marks + (i * stride));
+    hashes[i] = keys[i].template Hash<kThorough>(seed);
+  }
   for (; row < end; row += kGroupRows) {
-    std::array<Key, kGroupRows> keys;
-    uint32_t* const group = codes + row;
-    const uint32_t* const first_mark = mark;
-    std::array<uint32_t, kGroupRows> hashes;
-    HWY_UNROLL(8)
-    for (size_t i = 0; i < kGroupRows; ++i, mark += stride) {
-      keys[i] = KeyAt(text, mark);
-      hashes[i] = keys[i].template Hash<kThorough>(seed);
-    }
+    if (HWY_LIKELY(row + kGroupRows < end)) marks += kGroupRows * stride;
     auto differences = hn::Zero(Whole());
     HWY_UNROLL(8)
     for (size_t i = 0; i < kGroupRows; ++i) {
-      const uint32_t code = group[i] = table.slots[hashes[i] & table.slot_mask];
+      const uint32_t code = codes[row + i] = table.slots[hashes[i] & table.slot_mask];
       differences = hn::Or(differences, keys[i].Difference(table.keys[code]));
+      keys[i] = KeyAt(text, marks + (i * stride));
+      hashes[i] = keys[i].template Hash<kThorough>(seed);
     }
-    if (HWY_LIKELY(IsZero(differences))) continue;
-    HWY_FENCE;  // or else all that is needed below is kept, and spilled
-    for (size_t i = 0; i < kGroupRows; ++i) {
-      const Key key = KeyAt(text, first_mark + (i * stride));
-      const bool is_miss = !IsZero(key.Difference(table.keys[group[i]]));
-      *misses = row + i;
-      misses += is_miss ? 1 : 0;
-    }
+    if (HWY_UNLIKELY(!IsZero(differences))) break;
   }
-  return misses;
+  return row;
 }
 
 // Works in passes over a few rows, each of which asks for the memory that the next one reads.
@@ -179,10 +184,15 @@ template <bool kThorough>
 size_t LookUpWith(const Fields& fields, const KeyTable& table, uint32_t* codes, uint32_t* misses) {
   if (table.is_large) return LookUpInLargeTable<kThorough>(fields, table, codes, misses);
   uint32_t* last = misses;
-  RowGroups<kGroupRows>::Split(
-      fields, [&](const uint32_t* marks, auto stride, size_t row, size_t end) {
-        last = LookUpGroups<kThorough>(fields.text, marks, stride, row, end, table, codes, last);
-      });
+  RowGroups<kGroupRows>::Split(fields, [&](const uint32_t* marks, auto stride, size_t row,
+                                           size_t end) {
+    const auto marks_of = [&, first = row](size_t at) { return marks + ((at - first) * stride); };
+    for (; row < end; row += kGroupRows) {
+      row = LookUpGroups<kThorough>(fields.text, marks_of(row), stride, row, end, table, codes);
+      if (row < end)
+        last = ListMisses(fields.text, marks_of(row), stride, row, table.keys, codes, last);
+    }
+  });
   while (last != misses && last[-1] >= fields.count) --last;
   return last - misses;
 }

@@ -24,23 +24,11 @@ inline constexpr uint32_t kChunkBlocks = 60;
 // A bit for each byte in up to `kChunkBlocks` blocks.
 class ChunkBits {
  public:
-  // Takes the bit before the first. The caller then writes `Blocks`, and tells their number.
-  void Start(bool is_after_bit) { Blocks()[-1] = uint64_t{is_after_bit} << 63; }
-  uint64_t* Blocks() { return bits_.data() + kGroupBlocks; }
+  // The caller writes these, and then tells their number.
+  uint64_t* Blocks() { return bits_.data(); }
   void Finish(size_t blocks) {
     count_ = blocks;
     std::fill_n(Blocks() + blocks, kGroupBlocks, 0);
-  }
-
-  bool AnyAreNeighbours() {
-    const hn::Repartition<uint64_t, Words> blocks;
-    auto found = hn::Zero(blocks);
-    for (size_t at = 0; at < count_; at += kGroupBlocks) {
-      const auto bits = hn::Load(blocks, Blocks() + at);
-      const auto carried = hn::ShiftRight<63>(hn::LoadU(blocks, Blocks() + at - 1));
-      found = hn::OrAnd(found, bits, hn::Or(hn::ShiftLeft<1>(bits), carried));
-    }
-    return !hn::AllBits0(blocks, found);
   }
 
   // Writes `base` plus the position of each set bit, and up to 64 values more. Returns the number.
@@ -180,7 +168,7 @@ class ChunkBits {
   }
 #endif
 
-  alignas(32) std::array<uint64_t, kChunkBlocks + (2 * kGroupBlocks)> bits_;
+  alignas(32) std::array<uint64_t, kChunkBlocks + kGroupBlocks> bits_;
   size_t count_ = 0;
   bool by_lanes_ = !kCanCompressBytes;
 };

@@ -286,10 +286,18 @@ HWY_NOINLINE uint32_t* DecodeGroups(const Decoder& shared, const char* text, con
                                     Stride stride, size_t row, size_t end, int64_t* values,
                                     uint32_t* doubts) {
   const Decoder decoder = shared;  // which no store can then alias
-  for (; row < end; row += kRows, marks += kRows * stride) {
-    const auto tail_of = [=](size_t i) { return text + marks[(i * stride) + 1] - 8; };
-    uint64_t bits = decoder.Decode({Gather(0, tail_of), Gather(kRows / 2, tail_of)},
-                                   Spans(marks, stride), values + row);
+  const auto tails_at = [=](const uint32_t* group) HWY_ATTR {
+    const auto tail_of = [=](size_t i) { return text + group[(i * stride) + 1] - 8; };
+    return Wide{Gather(0, tail_of), Gather(kRows / 2, tail_of)};
+  };
+  if (row == end) return doubts;
+  // Each group is fetched while the one before is decoded.
+  for (Wide tails = tails_at(marks); row < end; row += kRows) {
+    const WordVec spans = Spans(marks, stride);
+    if (HWY_LIKELY(row + kRows < end)) marks += kRows * stride;
+    const Wide next = tails_at(marks);
+    uint64_t bits = decoder.Decode(tails, spans, values + row);
+    tails = next;
     if (HWY_LIKELY(bits == 0)) continue;
     if constexpr (kRows == 8) bits = (bits & 0xC3) | ((bits & 0x0C) << 2) | ((bits & 0x30) >> 2);
     for (; bits != 0; bits &= bits - 1) *doubts++ = row + std::countr_zero(bits);
