@@ -151,10 +151,12 @@ void Scheduler::StartWorker(int64_t attempt_id) {
     } catch (const std::exception& error) {
       ending = {Result::kFailed, error.what()};
     }
+    // Those that end while the ledger is being synced share the next sync, which the last starts.
+    ++returning_;
     const std::scoped_lock lock(mutex_);
     --working_;
     Finish(step, std::move(ending));
-    Pump();
+    if (--returning_ == 0) Pump();
   };
   const bool has_room = working_ <= limits::kWorkingTasks + limits::kCalledNotebooks;
   if (!stopping_ && has_room && workers_.Start(work)) return;

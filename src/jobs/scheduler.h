@@ -128,6 +128,7 @@ class Scheduler {
   std::deque<int64_t> pending_;      // attempts that wait for a worker
   std::vector<int64_t> assigned_;    // and those that have one, but are not in the ledger yet
   size_t working_ = 0;
+  std::atomic<size_t> returning_ = 0;             // workers that are done, and wait for the lock
   std::set<std::pair<int64_t, int64_t>> alarms_;  // a time, and the id of a run or an attempt
   Ledger::Changes unsaved_;
   bool stopping_ = false;

@@ -45,6 +45,12 @@ struct State {
     fs::create_directory(DataFolder(options));
     if (!options.no_auth) masks.Add(options.token);
     for (const auto add : kServices) add(router, context);
+    router.AddOpen("GET /", [](Call& /*call*/) {
+      return HttpResponse{.type = "text/plain",
+                          .body =
+                              "This is Lakelet's API, which has no pages. With --lab, the server "
+                              "also starts JupyterLab.\n"};
+    });
   }
 
   void Stop() {

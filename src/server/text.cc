@@ -10,8 +10,8 @@
 #include <ctime>
 
 #include "base/error.h"
-#include "delta/text.h"
 #include "server/api_error.h"
+#include "spark/text.h"
 
 namespace lakelet::server {
 namespace {
@@ -75,13 +75,11 @@ std::vector<std::string> Split(std::string_view text, char separator) {
 }
 
 std::string Lower(std::string_view text) {
-  return delta::Lower(text);
+  return spark::Lower(text);
 }
 
 std::string Upper(std::string_view text) {
-  std::string upper(text);
-  for (char& c : upper) c = c >= 'a' && c <= 'z' ? c - 32 : c;
-  return upper;
+  return spark::Upper(text);
 }
 
 std::string_view Trim(std::string_view text) {
@@ -91,8 +89,7 @@ std::string_view Trim(std::string_view text) {
 }
 
 bool IsOneOf(std::string_view word, std::string_view words) {
-  return word.find(' ') == std::string_view::npos &&
-         fmt::format(" {} ", words).find(fmt::format(" {} ", word)) != std::string::npos;
+  return spark::HasWord(words, word);
 }
 
 std::string SqlName(const std::vector<std::string>& parts) {

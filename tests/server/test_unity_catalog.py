@@ -137,6 +137,14 @@ def test_a_managed_table_by_rest_takes_only_types_as_types(server):
         assert "not a column type" in create("u", wrong, 400)["message"]
 
 
+def test_names_may_be_in_backticks(server, w):
+    server.rows("CREATE CATALOG `my-shop`")
+    server.rows("CREATE TABLE `my-shop`.default.`a``b` AS SELECT 7 AS n")
+    assert w.tables.get("`my-shop`.default.`a``b`").name == "a`b"
+    assert [table.name for table in w.tables.list("`my-shop`", "`default`")] == ["a`b"]
+    assert server.rows("SELECT n FROM `a``b`", catalog="`my-shop`", schema="`default`") == [["7"]]
+
+
 def test_delta_rs_opens_a_table_by_name(server):
     server.rows("CREATE TABLE t AS SELECT * FROM range(3) AS r(a)")
     options = {

@@ -7,6 +7,7 @@
 #include "engine/internal/errors.h"
 #include "engine/internal/result_impl.h"
 #include "engine/internal/session_state.h"
+#include "engine/internal/unoptimized.h"
 #include "engine/internal/wanted_format.h"
 
 namespace lakelet::engine {
@@ -51,7 +52,10 @@ Result Submit(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::SQLStat
         }
         std::optional<Outputs> outputs;
         if (MayWriteFiles(rest->type)) outputs.emplace(context);
-        query = context.Submit(std::move(rest), parameters, options);
+        {
+          const UnoptimizedIfConstant quick(context, *rest);
+          query = context.Submit(std::move(rest), parameters, options);
+        }
         if (query->HasError()) return query->GetErrorObject();
         streams = !state.HoldsResult() &&
                   duckdb::StreamsByDefault(statement->type, *query, /*reads_to_the_end=*/false);

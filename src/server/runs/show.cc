@@ -33,14 +33,16 @@ const char* TerminationCode(const jobs::State& state) {
   }
 }
 
-// Both the older `state` and the newer `status`, and the times.
-Json ShowState(const jobs::State& state, const Masks& masks) {
+// Adds both the older `state` and the newer `status`, and the times. Clients poll for a hundred
+// tasks at a time, so this builds in place, where a list in braces would copy each member.
+Json WithState(Json shown, const jobs::State& state, const Masks& masks) {
   const std::string message = masks.Apply(state.message);
-  Json older = {{"life_cycle_state", NameOf(state.life)},
-                {"state_message", message},
-                {"user_cancelled_or_timedout",
-                 state.result == Result::kCanceled || state.result == Result::kTimedOut}};
-  Json newer;
+  Json& older = shown["state"] = Json::object();
+  older["life_cycle_state"] = NameOf(state.life);
+  older["state_message"] = message;
+  older["user_cancelled_or_timedout"] =
+      state.result == Result::kCanceled || state.result == Result::kTimedOut;
+  Json& newer = shown["status"] = Json::object();
   newer["state"] = state.life == Life::kWaitingForRetry ? "WAITING" : NameOf(state.life);
   if (state.life == Life::kQueued) {
     older["queue_reason"] = message;
@@ -49,19 +51,17 @@ Json ShowState(const jobs::State& state, const Masks& masks) {
     const char* type = IsFailure(state.result) ? "CLIENT_ERROR" : "SUCCESS";
     older["result_state"] = NameOf(state.result);
     newer["state"] = "TERMINATED";
-    newer["termination_details"] = {{"code", TerminationCode(state)},
-                                    {"type", state.cut_off ? "INTERNAL_ERROR" : type},
-                                    {"message", message}};
+    Json& details = newer["termination_details"];
+    details["code"] = TerminationCode(state);
+    details["type"] = state.cut_off ? "INTERNAL_ERROR" : type;
+    details["message"] = message;
   }
   const int64_t took = (state.IsOver() ? state.end_ms : NowMs()) - state.start_ms;
-  return {{"state", older},
-          {"status", newer},
-          {"start_time", state.start_ms},
-          {"end_time", state.end_ms},
-          {"setup_duration", 0},
-          {"cleanup_duration", 0},
-          {"execution_duration", state.start_ms == 0 ? 0 : took},
-          {"run_duration", state.start_ms == 0 ? 0 : took}};
+  shown["start_time"] = state.start_ms;
+  shown["end_time"] = state.end_ms;
+  shown["setup_duration"] = shown["cleanup_duration"] = 0;
+  shown["execution_duration"] = shown["run_duration"] = state.start_ms == 0 ? 0 : took;
+  return shown;
 }
 
 Json Masked(Json json, const Masks& masks) {
@@ -96,8 +96,8 @@ std::string AddressOf(const RunView& view, int64_t id) {
   return fmt::format("{}/api/2.2/jobs/runs/get?run_id={}", view.base_url, id);
 }
 
-Json ShowTask(const RunView& view, const Attempt& attempt) {
-  Json task = With(attempt.settings, ShowState(attempt.state, view.masks));
+Json ShowTask(const RunView& view, Attempt attempt) {
+  Json task = WithState(std::move(attempt.settings), attempt.state, view.masks);
   task["run_id"] = attempt.id;
   task["attempt_number"] = attempt.number;
   task["run_page_url"] = AddressOf(view, attempt.id);
@@ -115,9 +115,9 @@ Json ShowTask(const RunView& view, const Attempt& attempt) {
 
 void AddPage(const RunView& view, int64_t run_id, const char* name, Json& shown) {
   if (view.most == 0) return;
-  const std::vector<Attempt> attempts = view.ledger.AttemptsOf(run_id, view.skip, view.most + 1);
+  std::vector<Attempt> attempts = view.ledger.AttemptsOf(run_id, view.skip, view.most + 1);
   for (size_t i = 0; i < std::min(attempts.size(), view.most); ++i)
-    shown[name].push_back(ShowTask(view, attempts[i]));
+    shown[name].push_back(ShowTask(view, std::move(attempts[i])));
   if (attempts.size() <= view.most) return;
   shown["has_more"] = true;
   shown["next_page_token"] = PageToken(view.skip + view.most);
@@ -137,7 +137,7 @@ Json ShowHistory(const RunView& view, const jobs::Run& run) {
   const std::vector<Attempt> attempts = view.ledger.AttemptsOf(run.id);
   Json history = Json::array();
   for (const jobs::Pass& pass : run.passes) {
-    Json item = Only(ShowState(pass.state, view.masks), "state status start_time end_time");
+    Json item = Only(WithState({}, pass.state, view.masks), "state status start_time end_time");
     item["type"] = history.empty() ? "ORIGINAL" : "REPAIR";
     if (!history.empty()) item["id"] = pass.id;
     for (const Attempt& attempt : attempts) {
@@ -164,7 +164,7 @@ Json ShowParameters(const jobs::Run& run) {
 Json RunView::Show(const jobs::Run& run) const {
   jobs::State state = run.Now();
   state.start_ms = run.created_ms;
-  Json shown = With(ShowOrigin(run), ShowState(state, masks));
+  Json shown = WithState(ShowOrigin(run), state, masks);
   shown.update({{"run_id", run.id},
                 {"number_in_job", run.id},
                 {"original_attempt_run_id", run.id},
@@ -193,7 +193,7 @@ Json RunView::Show(const Attempt& attempt) const {
     run = for_each ? ledger.FindRun(for_each->run_id) : std::nullopt;
   }
   const Json task = ShowTask(*this, attempt);
-  Json shown = With(run ? ShowOrigin(*run) : Json(), ShowState(attempt.state, masks));
+  Json shown = WithState(run ? ShowOrigin(*run) : Json(), attempt.state, masks);
   shown.update(Only(task, "run_id attempt_number run_page_url"));
   shown["run_name"] = attempt.key;
   shown["tasks"].push_back(task);

@@ -37,10 +37,10 @@ Ending RunSql(const Json& steps, Json parameters, LiveTask& task, Json& statemen
       continue;
     }
     try {
+      task.log.Save(false);
       const SqlAnswer answer = task.sql.Run(text, parameters);
       statements.push_back({{"lookup_key", answer.statement_id}});
       task.log.Add(answer.Lines());
-      task.log.Save(false);
       ending.rows = answer.Objects();
     } catch (const Error& error) {
       return Failure(error.what(),

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "delta/text.h"
 #include "server/limits.h"
+#include "server/names.h"
 #include "server/services.h"
 #include "server/sql/runner.h"
 #include "server/text.h"
@@ -52,13 +53,15 @@ std::vector<engine::Parameter> ParametersOf(const Json& body) {
 }
 
 StatementRequest RequestOf(const Json& body) {
+  if (Text(body, "warehouse_id").empty())
+    throw Invalid("The field warehouse_id is required. POST /api/2.0/sql/warehouses makes one");
   const Json& tags = Items(body, "query_tags");
   StatementRequest request{.sql = RequiredText(body, "statement"),
                            .parameters = ParametersOf(body),
-                           .warehouse_id = RequiredText(body, "warehouse_id"),
+                           .warehouse_id = Text(body, "warehouse_id"),
                            .session_id = Text(body, "session_id"),
-                           .catalog = Text(body, "catalog"),
-                           .schema = Text(body, "schema"),
+                           .catalog = Unquoted(Text(body, "catalog")),
+                           .schema = Unquoted(Text(body, "schema")),
                            .tags = tags.empty() ? "" : Dump(tags),
                            .result = ResultOptionsOf(body)};
   if (request.sql.size() > limits::kStatementBytes)
@@ -199,9 +202,9 @@ void AddStatements(Router& router, Context& context) {
   router.Add("POST /sql/sessions", [&](Call& call) {
     const Json& body = call.Body();
     UseWarehouse(context.store, RequiredText(body, "warehouse_id"));
-    return Json{
-        {"session_id", context.runner.OpenSession(Text(body, "catalog"), Text(body, "schema"),
-                                                  Members(body, "session_confs"))}};
+    return Json{{"session_id", context.runner.OpenSession(Unquoted(Text(body, "catalog")),
+                                                          Unquoted(Text(body, "schema")),
+                                                          Members(body, "session_confs"))}};
   });
   router.AddAction("DELETE /sql/sessions/{}",
                    [&](Call& call) { context.runner.CloseSession(call.Part()); });

@@ -203,7 +203,8 @@ bool IsLike(std::string_view text, std::string_view pattern) {
 
 Json Summaries(Call& call, catalog::Catalog& names) {
   const Json& arguments = call.Arguments();
-  const Entry catalog = Require(names, kCatalog, {RequiredText(arguments, "catalog_name")});
+  const Entry catalog =
+      Require(names, kCatalog, ParseName(kCatalog, RequiredText(arguments, "catalog_name")));
   std::vector<Entry> tables;
   std::vector<std::string> keys;
   for (const Entry& schema : names.List(catalog.name)) {
@@ -233,6 +234,11 @@ void AddTables(Router& router, Context& context) {
   });
   router.Add("GET /unity-catalog/tables/{}/exists", [&](Call& call) {
     return Json{{"table_exists", context.names.Find(ParseName(kTable, call.Part())).has_value()}};
+  });
+  // delta-rs tries this first. It would retry a 501 for seconds, but falls back at once from a 404.
+  router.AddAction("GET /unity-catalog/delta/*", [](Call& /*call*/) {
+    throw ApiError(404, "ENDPOINT_NOT_FOUND",
+                   "Lakelet has no Delta REST API: use /unity-catalog/tables");
   });
   router.Add("GET /unity-catalog/table-summaries",
              [&](Call& call) { return Summaries(call, context.names); });

@@ -4,6 +4,7 @@
 #include "catalog/mounts.h"
 #include "delta/paths.h"
 #include "server/limits.h"
+#include "server/names.h"
 #include "server/text.h"
 
 namespace lakelet::server {
@@ -24,9 +25,10 @@ ApiError AlreadyExists(const Securable& sort, const catalog::Name& name) {
 catalog::Name Parent(catalog::Catalog& names, const Securable& sort, const Json& fields) {
   catalog::Name parent;
   if (sort.parts > 1)
-    parent = Require(names, kCatalog, {RequiredText(fields, "catalog_name")}).name;
+    parent = Require(names, kCatalog, {Unquoted(RequiredText(fields, "catalog_name"))}).name;
   if (sort.parts > 2)
-    parent = Require(names, kSchema, {parent[0], RequiredText(fields, "schema_name")}).name;
+    parent =
+        Require(names, kSchema, {parent[0], Unquoted(RequiredText(fields, "schema_name"))}).name;
   return parent;
 }
 
@@ -62,10 +64,7 @@ catalog::Name ParseName(const Securable& sort, const std::string& full_name) {
     throw Invalid("The full name of a {} has {} parts between dots, and '{}' has not", sort.noun,
                   sort.parts, full_name);
   }
-  for (std::string& part : name) {
-    if (part.size() > 2 && part.front() == '`' && part.back() == '`')
-      part = part.substr(1, part.size() - 2);
-  }
+  for (std::string& part : name) part = Unquoted(part);
   return name;
 }
 

@@ -47,7 +47,11 @@ void SetState(Store& store, const std::string& id, const char* state) {
 }  // namespace
 
 void UseWarehouse(Store& store, const std::string& id) {
-  if (Field(store.Find(kWarehouse, id), "state") != "RUNNING") SetState(store, id, "RUNNING");
+  const Json warehouse = store.Find(kWarehouse, id);
+  if (warehouse.is_null()) {
+    throw Missing("{} {} does not exist. POST /api/2.0/sql/warehouses makes one", kWarehouse, id);
+  }
+  if (Field(warehouse, "state") != "RUNNING") SetState(store, id, "RUNNING");
 }
 
 void AddWarehouses(Router& router, Context& context) {

@@ -6,10 +6,11 @@
 #include <array>
 #include <cctype>
 
+#include "base/error.h"
 #include "base/limits.h"
-#include "delta/text.h"
 #include "server/api_error.h"
 #include "server/text.h"
+#include "spark/syntax/parser.h"
 
 namespace lakelet::server {
 namespace {
@@ -51,96 +52,31 @@ bool IsWordLetter(unsigned char c) {
   return std::isalnum(c) != 0 || c == '_' || c >= 0x80;
 }
 
-class TypeParser {
- public:
-  explicit TypeParser(std::string_view ddl) : ddl_(ddl), rest_(Trim(ddl)) {}
+std::string FirstWord(std::string_view ddl) {
+  return Lower({ddl.begin(), std::ranges::find_if_not(ddl, IsWordLetter)});
+}
 
-  delta::Type Whole() {
-    delta::Type type = Next(0);
-    Require(rest_.empty());
-    return type;
+// Nothing if a Delta table cannot have it.
+std::optional<delta::Type> DeltaType(const spark::Type& type, size_t depth) {
+  const std::string name = type.WithFields({}).Name();
+  const Spelling* spelling = SpellingOf(FirstWord(name));
+  if (spelling == nullptr || depth >= lakelet::limits::kDeltaSchemaDepth) return std::nullopt;
+  delta::Type converted{.id = static_cast<delta::TypeId>(spelling - kSpellings.data())};
+  converted.precision = type.precision;
+  converted.scale = type.scale;
+  for (const spark::Field& field : type.Fields()) {
+    std::optional<delta::Type> child = DeltaType(field.type, depth + 1);
+    if (!child) return std::nullopt;
+    converted.fields.push_back(delta::PlainField(field.name, std::move(*child)));
   }
-
- private:
-  void Require(bool sound) const {
-    if (!sound) throw Invalid("'{}' is not a column type, such as BIGINT or ARRAY<STRING>", ddl_);
-  }
-
-  bool Take(std::string_view text) {
-    if (Lower(rest_.substr(0, text.size())) != text) return false;
-    rest_ = Trim(rest_.substr(text.size()));
-    return true;
-  }
-
-  std::string Word() {
-    std::string word;
-    while (rest_.starts_with('`')) {
-      const size_t end = rest_.find('`', 1);
-      Require(end != std::string_view::npos);
-      word.append(word.empty() ? "" : "`").append(rest_.substr(1, end - 1));
-      rest_.remove_prefix(end + 1);
-    }
-    if (word.empty()) {
-      word.assign(rest_.begin(), std::ranges::find_if_not(rest_, IsWordLetter));
-      rest_.remove_prefix(word.size());
-    }
-    Require(!word.empty());
-    rest_ = Trim(rest_);
-    return word;
-  }
-
-  int64_t Count() {
-    const std::optional<int64_t> number = delta::ParseInteger(Word());
-    Require(number.has_value());
-    return *number;
-  }
-
-  delta::Type Next(size_t depth) {
-    const Spelling* spelling = SpellingOf(Lower(Word()));
-    Require(spelling != nullptr && depth < lakelet::limits::kDeltaSchemaDepth);
-    delta::Type type{.id = static_cast<delta::TypeId>(spelling - kSpellings.data())};
-    if (type.IsNested()) {
-      Require(Take("<"));
-      AddFields(type, depth + 1);
-      Require(Take(">"));
-    } else if (type.id == delta::TypeId::kDecimal || type.id == delta::TypeId::kString) {
-      const bool sized = Take("(");
-      const int64_t size = sized ? Count() : 10;
-      const int64_t scale = sized && Take(",") ? Count() : 0;
-      Require(!sized || Take(")"));
-      if (type.id == delta::TypeId::kString) return type;
-      Require(size >= 1 && size <= 38 && scale <= size);
-      type.precision = size;
-      type.scale = scale;
-    }
-    return type;
-  }
-
-  void AddFields(delta::Type& type, size_t depth) {
-    if (type.id == delta::TypeId::kArray) {
-      type.fields.push_back(delta::PlainField("element", Next(depth)));
-    } else if (type.id == delta::TypeId::kMap) {
-      type.fields.push_back(delta::PlainField("key", Next(depth)));
-      Require(Take(","));
-      type.fields.push_back(delta::PlainField("value", Next(depth)));
-    } else {
-      do {
-        std::string name = Word();
-        Take(":");
-        type.fields.push_back(delta::PlainField(std::move(name), Next(depth)));
-        type.fields.back().nullable = !Take("not null");
-      } while (Take(","));
-    }
-  }
-
-  std::string_view ddl_;
-  std::string_view rest_;
-};
+  if (converted.IsNested() && converted.fields.empty()) return std::nullopt;
+  return converted;
+}
 
 }  // namespace
 
 Json DescribeType(std::string_view ddl) {
-  const std::string word = Lower({ddl.begin(), std::ranges::find_if_not(ddl, IsWordLetter)});
+  const std::string word = FirstWord(ddl);
   const Spelling* spelling = SpellingOf(word);
   Json type;
   type["type_text"] = ddl;
@@ -159,7 +95,17 @@ Json DescribeType(std::string_view ddl) {
 }
 
 delta::Type ParseType(std::string_view ddl) {
-  return TypeParser(ddl).Whole();
+  // A word alone may also be the API's name for a type, or another system's.
+  const Spelling* alone = SpellingOf(Lower(Trim(ddl)));
+  const std::string_view words = alone != nullptr ? alone->words : "";
+  try {
+    const std::string_view text = alone != nullptr ? words.substr(0, words.find(' ')) : ddl;
+    if (std::optional<delta::Type> type = DeltaType(spark::ParseType(text), 0))
+      return std::move(*type);
+  } catch (const Error&) {
+    // It is refused below, without a place in a statement that the client never wrote.
+  }
+  throw Invalid("'{}' is not a column type, such as BIGINT or ARRAY<STRING>", ddl);
 }
 
 std::string TypeText(const delta::Type& type) {
