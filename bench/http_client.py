@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 
 
+def head(method: str, path: str, kind: str, length: int) -> bytes:
+    text = f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer bench\r\n"
+    return f"{text}Content-Type: application/{kind}\r\nContent-Length: {length}\r\n\r\n".encode()
+
+
 def request(method: str, path: str, body: object = None) -> bytes:
     data = b"" if body is None else json.dumps(body).encode()
-    head = f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer bench\r\n"
-    head += f"Content-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n"
-    return head.encode() + data
+    return head(method, path, "json", len(data)) + data
 
 
 class Connection:
@@ -22,15 +25,27 @@ class Connection:
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.reader = self.socket.makefile("rb")
 
-    def receive(self) -> bytes:
+    def body_length(self) -> int:
+        """Reads the head of a reply, which must be a success."""
         status, length = self.reader.readline(), 0
         while (line := self.reader.readline()).strip():
             if line.lower().startswith(b"content-length:"):
                 length = int(line[15:])
-        body = self.reader.read(length)
-        if b" 200 " not in status:
-            raise RuntimeError(f"{status!r}: {body[:500]!r}")
-        return body
+        if b" 20" not in status:
+            raise RuntimeError(f"{status!r}: {self.reader.read(length)[:500]!r}")
+        return length
+
+    def receive(self) -> bytes:
+        return self.reader.read(self.body_length())
+
+    def upload(self, path: str, content: bytearray) -> None:
+        self.socket.sendall(head("PUT", path, "octet-stream", len(content)))
+        self.socket.sendall(content)
+        self.receive()
+
+    def download(self, path: str, place: bytearray) -> None:
+        self.socket.sendall(request("GET", path))
+        self.reader.readinto(memoryview(place)[: self.body_length()])
 
     def send(self, message: bytes) -> bytes:
         self.socket.sendall(message)

@@ -34,7 +34,7 @@ CACHE = {"LAKELET_PYTHON": sys.executable, "LAKELET_CACHE": str(ROOT / ".deps/ca
 
 def upload(server: Server, path: str, text: str) -> str:
     body = {"path": path, "content": base64.b64encode(text.encode()).decode()}
-    source = {"format": "SOURCE", "language": "PYTHON"}
+    source = {"format": "SOURCE", "language": "PYTHON", "overwrite": True}
     server.connection.call("POST", "/api/2.0/workspace/import", body | source)
     return path
 
