@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "spark/calendar.h"
 #include "spark/text.h"
@@ -75,6 +76,26 @@ class Reader {
     return Word(at, json);
   }
 
+  // Checks a value, and reads only what `steps` lead to in it.
+  const char* Seek(const char* at, std::span<const PathStep> steps, std::optional<Json>& found,
+                   int depth) {
+    if (steps.empty()) return Value(at, found.emplace(), depth);
+    const PathStep& step = steps[0];
+    bool seen = false;
+    size_t index = 0;
+    const auto each = [&](const char* item, std::string_view key) {
+      const bool wanted =
+          step.form == PathStep::kKey ? SameText(key, step.key) : index++ == step.index;
+      if (!wanted || std::exchange(seen, true)) return Skip(item, depth + 1);
+      return Seek(item, steps.subspan(1), found, depth + 1);
+    };
+    if (step.form == PathStep::kKey && Take(at, '{'))
+      return ForEachItem<Json::kObject>(at, depth, each);
+    if (step.form == PathStep::kIndex && Take(at, '['))
+      return ForEachItem<Json::kList>(at, depth, each);
+    return Skip(at, depth);
+  }
+
  private:
   // The items at one depth stand end to end, so those of each list or object do too.
   struct Level {
@@ -106,27 +127,52 @@ class Reader {
     return place;
   }
 
-  template <Json::Form form>
-  const char* Items(const char* at, Json& json, int depth) {
+  // From after the opening bracket. `each` is a step that is also given the item's key.
+  template <Json::Form form, class Each>
+  [[gnu::always_inline]] const char* ForEachItem(const char* at, int depth, const Each& each) {
     constexpr char kEnd = form == Json::kList ? ']' : '}';
-    json.form = form;
     if (Take(at, kEnd)) return at;
     if (depth + 1 >= kMaxDepth) return nullptr;
-    if (depth == reached_) levels_[reached_++] = {};
-    Level& level = levels_[depth];
-    Json* first = level.next;
     do {
-      if (level.next == level.end) first = Enlarge(level, first, at);
-      Json& item = *new (level.next++) Json();
+      std::string_view key;
       if (form == Json::kObject) {
-        at = String(SkipSpaces(at), item.key);
+        at = String(SkipSpaces(at), key);
         if (at == nullptr || !Take(at, ':')) return nullptr;
       }
-      at = Value(at, item, depth + 1);
+      at = each(at, key);
       if (at == nullptr) return nullptr;
     } while (Take(at, ','));
-    json.items = {first, level.next};
     return Take(at, kEnd) ? at : nullptr;
+  }
+
+  template <Json::Form form>
+  const char* Items(const char* start, Json& json, int depth) {
+    while (reached_ <= depth) levels_[reached_++] = {};
+    Level& level = levels_[depth];
+    Json* first = level.next;
+    const char* end = ForEachItem<form>(start, depth, [&](const char* at, std::string_view key) {
+      if (level.next == level.end) first = Enlarge(level, first, at);
+      return Value(at, *new (level.next++) Json{.key = key}, depth + 1);
+    });
+    json.form = form;
+    json.items = {first, level.next};
+    return end;
+  }
+
+  template <Json::Form form>
+  const char* SkipItems(const char* start, int depth) {
+    return ForEachItem<form>(start, depth, [&](const char* at, std::string_view /*key*/) {
+      return Skip(at, depth + 1);
+    });
+  }
+
+  [[gnu::always_inline]] const char* Skip(const char* at, int depth) {
+    at = SkipSpaces(at);
+    if (at == end_) return nullptr;
+    if (*at == '{') return SkipItems<Json::kObject>(at + 1, depth);
+    if (*at == '[') return SkipItems<Json::kList>(at + 1, depth);
+    Json unused;
+    return *at == '"' || *at == '\'' ? String(at, unused.text) : Word(at, unused);
   }
 
   [[gnu::always_inline]] const char* Number(const char* at) const {
@@ -154,7 +200,9 @@ class Reader {
       json.text = {at, end};
       return end == end_ || ends(*end) ? end : nullptr;
     }
-    json.text = {at, std::find_if(at, end_, ends)};
+    const char* end = at;
+    while (end != end_ && (IsLetter(*end) || !ends(*end))) ++end;
+    json.text = {at, end};
     if (SameText(json.text, "true") || SameText(json.text, "false")) {
       json.form = Json::kTruth;
     } else if (SameText(json.text, "null")) {
@@ -173,11 +221,13 @@ class Reader {
       text = {at + 1, end};
       if (end != end_ && *end == '"') return end + 1;
     }
-    return RareString(at, text);
+    const char* end = RareString(at);
+    text = rare_;
+    return end;
   }
 
-  // One that has escapes, control codes or single quotes.
-  [[gnu::noinline]] const char* RareString(const char* at, std::string_view& text) {
+  // One that has escapes, control codes or single quotes. It becomes `rare_`.
+  [[gnu::noinline]] const char* RareString(const char* at) {
     const char quote = *at++;
     if (quote != '"' && (quote != '\'' || !syntax_.single_quotes)) return nullptr;
     decoded_.clear();
@@ -187,7 +237,7 @@ class Reader {
       decoded_.append(at, special - at);
       std::string_view rest(special + 1, end_);
       if (*special == quote) {
-        text = memory_.Keep(decoded_).Text();
+        rare_ = memory_.Keep(decoded_).Text();
         return rest.data();
       }
       if (*special == '\\' ? !Escape(rest) : !syntax_.control_codes) return nullptr;
@@ -217,6 +267,7 @@ class Reader {
   Context& memory_;
   const JsonSyntax syntax_;
   std::string decoded_;
+  std::string_view rare_;
   int reached_ = 0;
   std::array<Level, kMaxDepth> levels_;
 };
@@ -239,6 +290,13 @@ std::optional<Json> ParseJson(std::string_view text, Context& memory, const Json
   Json json;
   if (Reader(text, memory, syntax).Value(text.data(), json, 0) == nullptr) return std::nullopt;
   return json;
+}
+
+std::optional<Json> ParseJsonAt(std::string_view text, std::span<const PathStep> steps,
+                                Context& memory, const JsonSyntax& syntax) {
+  std::optional<Json> found;
+  if (Reader(text, memory, syntax).Seek(text.data(), steps, found, 0) == nullptr) found.reset();
+  return found;
 }
 
 void AppendJsonString(std::string_view text, TextBuffer& json) {

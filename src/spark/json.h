@@ -61,6 +61,11 @@ struct JsonPath {
   bool finds_several = false;  // it has [*]
 };
 
+// What steps other than [*] lead to, in a text of which nothing else is kept. Nothing if there is
+// nothing there, or if any of the text is not JSON.
+std::optional<Json> ParseJsonAt(std::string_view text, std::span<const PathStep> steps,
+                                Context& memory, const JsonSyntax& syntax);
+
 // Null if there is nothing there.
 const Json* Follow(const Json& json, const PathStep& step);
 

@@ -53,20 +53,19 @@ void Collect(const Json& json, std::span<const PathStep> path, bool outermost,
 }
 
 Datum GetJsonObject(Row& row) {
-  const std::optional<Json> json = ParseJson(row.Text(0), row, kLenient);
   const auto& path = Compiled<JsonPath>(row.Text(1));
-  if (!json || !path.is_valid) return {};
+  if (!path.is_valid) return {};
   if (path.finds_several) {
     std::vector<std::string> found;
-    Collect(*json, path.steps, true, found);
+    if (const auto json = ParseJson(row.Text(0), row, kLenient))
+      Collect(*json, path.steps, true, found);
     return found.empty() ? Datum() : row.Keep(found[0]);
   }
-  const Json* found = &*json;
-  for (const PathStep& step : path.steps) {
-    found = Follow(*found, step);
-    if (found == nullptr || (step.form == PathStep::kKey && found->form == Json::kNull)) return {};
-  }
-  return found->form == Json::kNull ? found->text : Unquoted(found, row);
+  const std::optional<Json> found = ParseJsonAt(row.Text(0), path.steps, row, kLenient);
+  if (!found) return {};
+  // Only a null that has a key is NULL.
+  const bool by_key = !path.steps.empty() && path.steps.back().form == PathStep::kKey;
+  return found->form == Json::kNull && !by_key ? found->text : Unquoted(&*found, row);
 }
 
 // json:a.b[0] of a string or a variant. The parser marks each step with its first character.

@@ -92,8 +92,10 @@ Term NamedStruct(Call& call) {
     fields.push_back({std::string(call.Fixed(i).Text()), call.TypeOf(i + 1)});
     values.push_back(call[i + 1]);
   }
-  return Computed([](Row& row) -> Datum { return row.arguments; }, Type::Struct(std::move(fields)),
-                  values, kSeesNulls);
+  const Type type = Type::Struct(std::move(fields));
+  // DuckDB's shares its fields' vectors, and copies nothing.
+  if (!values.empty() && !type.Contains(kVoid)) return Native("row", type, values);
+  return Computed([](Row& row) -> Datum { return row.arguments; }, type, values, kSeesNulls);
 }
 
 Datum FromArrays(Row& row) {
