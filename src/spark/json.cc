@@ -36,7 +36,7 @@ inline const char* FindSpecial(const char* at, const char* end, char quote) {
 
 bool NeedsEscapes(std::string_view text) {
   const char* end = text.data() + text.size();
-  if (text.size() < 8) return FindSpecial(text.data(), end, '"') != end;
+  if (text.size() < 8) return FindSpecial(text.begin(), end, '"') != end;
   uint64_t bits = SpecialBits(end - 8, '"');
   for (const char* at = text.data(); end - at > 8; at += 8) bits |= SpecialBits(at, '"');
   return bits != 0;
@@ -176,7 +176,11 @@ class Reader {
   }
 
   [[gnu::always_inline]] const char* Number(const char* at) const {
-    const auto take = [&](char c) { return at != end_ && *at == c && (++at != nullptr); };
+    const auto take = [&](char c) {
+      const bool found = at != end_ && *at == c;
+      if (found) ++at;
+      return found;
+    };
     const auto digits = [&] {
       const char* first = at;
       while (at != end_ && IsDigit(*at)) ++at;
@@ -288,14 +292,14 @@ const Json* Json::Member(std::string_view name) const {
 
 std::optional<Json> ParseJson(std::string_view text, Context& memory, const JsonSyntax& syntax) {
   Json json;
-  if (Reader(text, memory, syntax).Value(text.data(), json, 0) == nullptr) return std::nullopt;
+  if (Reader(text, memory, syntax).Value(text.begin(), json, 0) == nullptr) return std::nullopt;
   return json;
 }
 
 std::optional<Json> ParseJsonAt(std::string_view text, std::span<const PathStep> steps,
                                 Context& memory, const JsonSyntax& syntax) {
   std::optional<Json> found;
-  if (Reader(text, memory, syntax).Seek(text.data(), steps, found, 0) == nullptr) found.reset();
+  if (Reader(text, memory, syntax).Seek(text.begin(), steps, found, 0) == nullptr) found.reset();
   return found;
 }
 

@@ -128,7 +128,8 @@ std::string LiteralOf(std::string_view pattern) {
   std::string literal;
   for (size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] == '\\') {
-      if (++i == pattern.size() || IsLetter(pattern[i]) || IsDigit(pattern[i])) return "";
+      ++i;
+      if (i == pattern.size() || IsLetter(pattern[i]) || IsDigit(pattern[i])) return "";
     } else if (std::string_view("^$.|?*+()[]{}").find(pattern[i]) != std::string_view::npos) {
       return "";
     }

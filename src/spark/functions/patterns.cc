@@ -204,7 +204,7 @@ Datum Replace(Row& row) {
   const std::string_view input(copied, units.Text().size());
   regex.ForEachMatch(input.substr(start), [&] {
     const std::string_view match = *regex.Group(0);
-    if (!input.empty()) text += std::string_view{copied, match.data()};
+    if (!input.empty()) text += std::string_view{copied, match.begin()};
     AppendReplacement(text, row.Text(2), regex);
     CheckSize(text.size());
     if (!input.empty()) copied = match.data() + match.size();
