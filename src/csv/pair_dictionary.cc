@@ -5,7 +5,10 @@
 namespace lakelet::csv {
 namespace {
 
-constexpr size_t kSlotsPerPair = 4;
+// A small table is kept sparse, since a second probe is a branch that cannot be predicted.
+constexpr size_t kSparsePairs = 8192;
+constexpr size_t kSparseSlotsPerPair = 16;
+constexpr size_t kDenseSlotsPerPair = 4;
 constexpr size_t kPairsInCache = 32768;
 
 uint64_t Pair(uint32_t first, uint32_t second) {
@@ -27,17 +30,19 @@ size_t PairDictionary::Find(uint64_t pair) const {
   return slot;
 }
 
-uint32_t PairDictionary::Add(uint64_t pair, size_t slot) {
+[[gnu::noinline]] uint32_t PairDictionary::Add(uint64_t pair, size_t slot) {
   const uint32_t added = slots_[slot] = End();
   pairs_.push_back(pair);
-  if (pairs_.size() * kSlotsPerPair > slots_.size()) {
+  if (pairs_.size() * (added < kSparsePairs ? kSparseSlotsPerPair : kDenseSlotsPerPair) >
+      slots_.size()) {
     slots_.assign(size_t{1} << ++slot_bits_, 0);
     for (uint32_t code = 1; code < End(); ++code) slots_[Find(pairs_[code])] = code;
   }
   return added;
 }
 
-void PairDictionary::Encode(uint32_t* first, const uint32_t* second, size_t count) {
+[[gnu::flatten]] void PairDictionary::Encode(uint32_t* first, const uint32_t* second,
+                                             size_t count) {
   if (pairs_.size() > kPairsInCache) {
     const auto slot_of = [&](size_t row) {
       return &slots_[FirstSlot(Pair(first[row], second[row]))];
