@@ -6,7 +6,9 @@
 #include <numeric>
 
 #include "delta/paths.h"
+#include "delta/statistics.h"
 #include "engine/delta/filters.h"
+#include "engine/delta/types.h"
 #include "engine/internal/errors.h"
 
 namespace lakelet::engine {
@@ -86,6 +88,32 @@ std::optional<int64_t> FileList::ExactRows() const {
     total += *rows - file.DeletedRows();
   }
   return total;
+}
+
+duckdb::unique_ptr<duckdb::BaseStatistics> FileList::Estimate(idx_t column) const {
+  constexpr size_t kSampledFiles = 32;
+  const std::vector<delta::Field>& fields = scan_->definition->schema.fields;
+  if (column >= fields.size() || indexes_.empty()) return nullptr;
+  const delta::Field& field = fields[column];
+  if (!field.type.IsInteger() && field.type.id != delta::TypeId::kDate) return nullptr;
+  const std::vector<delta::Leaf> leaves = {{{field.physical_name}, &field}};
+  const size_t step = 1 + (indexes_.size() / kSampledFiles);
+  delta::Int128 least = INT64_MAX;
+  delta::Int128 greatest = INT64_MIN;
+  delta::Int128 rows = 0;
+  for (size_t i = 0; i < indexes_.size(); i += step) {
+    const delta::DataFile& file = *(*scan_->files)[indexes_[i]];
+    const delta::FileStats stats = Guard([&] { return delta::ParseStats(file.stats, leaves); });
+    const auto& [min, max, nulls] = stats.columns[0];
+    if (!min || !max || !stats.rows) return nullptr;
+    least = std::min(least, std::get<delta::Int128>(*min));
+    greatest = std::max(greatest, std::get<delta::Int128>(*max));
+    rows += delta::Int128{*stats.rows} * step;
+  }
+  auto estimate = duckdb::BaseStatistics::CreateUnknown(ToDuckDbType(field.type));
+  estimate.SetDistinctCount(static_cast<idx_t>(
+      std::clamp<delta::Int128>(std::min(greatest - least + 1, rows), 0, INT64_MAX)));
+  return estimate.ToUnique();
 }
 
 duckdb::unique_ptr<duckdb::NodeStatistics> FileList::GetCardinality(

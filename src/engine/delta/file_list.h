@@ -22,6 +22,10 @@ class FileList final : public duckdb::MultiFileList {
   // The rows of all the files, if the log has every count.
   std::optional<int64_t> ExactRows() const;
 
+  // A guess at how many distinct values a column has, by which DuckDB orders joins. It gets no
+  // bounds, since it would compute with them, and a wrong one in the log would then alter values.
+  duckdb::unique_ptr<duckdb::BaseStatistics> Estimate(idx_t column) const;
+
   duckdb::unique_ptr<MultiFileList> ComplexFilterPushdown(
       ClientContext& context, const duckdb::MultiFileOptions& options,
       duckdb::MultiFilePushdownInfo& info,

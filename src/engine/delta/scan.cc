@@ -288,7 +288,8 @@ duckdb::TableFunction ScanFunction(ClientContext& context) {
   function.serialize = nullptr;
   function.deserialize = nullptr;
   function.verify_serialization = false;
-  function.statistics = nullptr;
+  function.statistics = [](ClientContext& /*context*/, const duckdb::FunctionData* data,
+                           duckdb::column_t column) { return FilesOf(*data).Estimate(column); };
   function.statistics_extended = nullptr;
   function.late_materialization = false;
   function.supports_pushdown_extract = nullptr;
