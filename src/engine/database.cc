@@ -104,14 +104,13 @@ DatabaseOptions WithDefaultFolders(DatabaseOptions options) {
 Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
   Translated([&] {
     options = WithDefaultFolders(std::move(options));
-    impl_->spill_folder = fs::path(options.temp_dir) / storage::ScratchFolder::NewName();
+    const std::string spill_folder = fs::path(options.temp_dir) / storage::ScratchFolder::NewName();
 
     duckdb::DBConfig config;
     config.SetOptionByName("autoinstall_known_extensions", duckdb::Value::BOOLEAN(false));
     config.SetOptionByName("autoload_known_extensions", duckdb::Value::BOOLEAN(false));
-    config.options.temporary_directory = impl_->spill_folder;
-    config.file_system =
-        duckdb::make_uniq<PrivateSpillFileSystem>(options.home, impl_->spill_folder);
+    config.options.temporary_directory = spill_folder;
+    config.file_system = duckdb::make_uniq<PrivateSpillFileSystem>(options.home, spill_folder);
     if (options.threads != 0) config.options.maximum_threads = options.threads;
     if (const auto bytes = FitUnderCap()) SetMemoryLimit(fmt::format("{}B", *bytes), config);
     if (!options.memory_limit.empty()) SetMemoryLimit(options.memory_limit, config);
@@ -137,10 +136,6 @@ void Database::CloseForExit() {
 
 const DatabaseOptions& Database::Options() const {
   return impl_->options;
-}
-
-const std::string& Database::SpillFolder() const {
-  return impl_->spill_folder;
 }
 
 }  // namespace lakelet::engine

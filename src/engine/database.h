@@ -24,10 +24,6 @@ class Database {
   // With the defaults filled in, except for the memory limit.
   const DatabaseOptions& Options() const;
 
-  // Exists only from the first spill until the engine is gone. A process that ends without running
-  // destructors removes it first.
-  const std::string& SpillFolder() const;
-
   // Closes the catalogs and their files, but frees no memory, which is quicker than the destructor.
   // For a process that has destroyed its sessions, and will end without running destructors.
   void CloseForExit();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <memory>
 
 #include "engine/database.h"
 #include "engine/internal/duckdb.h"
@@ -9,7 +9,6 @@ namespace lakelet::engine {
 
 struct Database::Impl {
   DatabaseOptions options;
-  std::string spill_folder;
   std::unique_ptr<duckdb::DuckDB> duckdb;
 };
 
