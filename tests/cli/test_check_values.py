@@ -101,6 +101,15 @@ def test_a_count_of_nans_settles_a_float(lakelet):
     assert [file["verdict"] for file in files] == ["pass", "fail"]
 
 
+@pytest.mark.parametrize("others", ["i % 5", "i / 7"])
+def test_written_footers_count_every_nan(lakelet, others):
+    write_contract(lakelet, {"x": options(maximum=1e9)})
+    x = f"CASE i % 10 WHEN 0 THEN 'nan'::DOUBLE WHEN 1 THEN NULL ELSE {others} END AS x"
+    lakelet.run("sql", f"COPY (SELECT {x} FROM range(50000) t(i)) TO 'a.parquet'")
+    done = lakelet.run("check", "a.parquet", "--contract", "c.yaml", "--footer-only", status=1)
+    assert "found at least 5000 values" in done.stdout
+
+
 def test_int96_reaches_the_year_9999(lakelet):
     far, old = [dt.datetime(9999, 12, 31)], {"use_deprecated_int96_timestamps": True}
     assert outcome(lakelet, far, options(maximum="9999-12-31"), **old) == ("pass", "data")

@@ -74,7 +74,7 @@ delta::FileStats ParquetFile::StatsOf(const std::vector<delta::Leaf>& leaves) co
     if (field == nullptr) continue;
     const parquet::Statistics& written = StatisticsOf(field->column);
     column.nulls = written.NullsAt(field->definition_level);
-    if (field->IsNested() || written.has_nan) continue;
+    if (field->IsNested() || written.nans > 0) continue;
     column.min = written.min;
     column.max = written.max;
   }

@@ -21,6 +21,16 @@ int WidthFor(size_t largest) {
   return std::max(1, static_cast<int>(std::bit_width(largest)));
 }
 
+std::vector<int64_t> NansOfEach(std::string_view floats, Physical physical) {
+  std::vector<int64_t> nans;
+  for (size_t at = 0; at < floats.size(); at += WidthOf(physical)) {
+    Statistics one;
+    one.Include(floats.substr(at, WidthOf(physical)), physical);
+    nans.push_back(one.nans);
+  }
+  return nans;
+}
+
 }  // namespace
 
 // Cuts what an encoder holds into pages, each of whole rows.
@@ -254,6 +264,11 @@ EncodedChunk ColumnEncoder::Finish(std::string& out) {
   EncodedChunk chunk{.entries = static_cast<int64_t>(entries_)};
   if (!codes_.empty() && plain_.empty()) chunk.distinct = dictionary_.Size();
   chunk.statistics.Include(dictionary_.Plain(), column_.physical);
+  if (chunk.statistics.nans > 0) {
+    const std::vector<int64_t> is_nan = NansOfEach(dictionary_.Plain(), column_.physical);
+    chunk.statistics.nans = 0;
+    for (const uint32_t code : codes_) chunk.statistics.nans += is_nan[code];
+  }
   std::vector<int64_t>& histogram = chunk.statistics.definition_levels;
   histogram.resize(column_.definition_level + 1);
   for (const uint8_t level : definitions_) ++histogram[level];

@@ -43,14 +43,14 @@ template <class Number>
 void IncludeFloats(std::string_view values, Statistics& statistics) {
   Number low = std::numeric_limits<Number>::infinity();
   Number high = -low;
-  bool has_nan = false;
+  int64_t nans = 0;
   for (size_t at = 0; at < values.size(); at += sizeof(Number)) {
     const auto number = Load<Number>(&values[at]);
     low = std::min(low, number);
     high = std::max(high, number);
-    has_nan |= std::isnan(number);
+    nans += std::isnan(number) ? 1 : 0;
   }
-  statistics.has_nan |= has_nan;
+  statistics.nans += nans;
   // The two zeros are equal, so a bound of zero has to cover both.
   if (low <= high) statistics.Include(low == 0 ? -0.0 : low, high == 0 ? 0.0 : high);
 }
@@ -124,7 +124,7 @@ void Statistics::Include(std::string_view plain_values, Physical physical) {
 
 void Statistics::Include(const Statistics& other) {
   if (other.min) Include(*other.min, *other.max);
-  has_nan |= other.has_nan;
+  nans += other.nans;
   definition_levels.resize(other.definition_levels.size());
   std::ranges::transform(definition_levels, other.definition_levels, definition_levels.begin(),
                          std::plus());

@@ -32,7 +32,7 @@ void AppendPlain(std::span<const std::string_view> values, Physical physical, st
 struct Statistics {
   std::optional<Value> min;  // of those that are not NaN
   std::optional<Value> max;
-  bool has_nan = false;
+  int64_t nans = 0;
   std::vector<int64_t> definition_levels;  // how many entries have each
 
   void Include(const Value& low, const Value& high);

@@ -17,8 +17,7 @@ void DescribeStatistics(const Column& column, const EncodedChunk& chunk, ThriftW
   out.Int64(3, statistics.NullsAt(column.definition_level));
   if (chunk.distinct) out.Int64(4, *chunk.distinct);
   // Readers that sort NaN last would skip it by bounds that leave it out.
-  if (statistics.has_nan) return;
-  if (statistics.min) {
+  if (statistics.min && statistics.nans == 0) {
     const std::string min = BoundBytes(*statistics.min, column.physical);
     const std::string max = BoundBytes(*statistics.max, column.physical);
     if (min.size() <= kLongestBound && max.size() <= kLongestBound) {
@@ -28,7 +27,7 @@ void DescribeStatistics(const Column& column, const EncodedChunk& chunk, ThriftW
       out.Bool(8, true);
     }
   }
-  if (column.type.kind == Kind::kFloat) out.Int64(9, 0);  // the count of NaNs
+  if (column.type.kind == Kind::kFloat) out.Int64(9, statistics.nans);
 }
 
 // From these a reader learns whether the dictionary holds every value.
