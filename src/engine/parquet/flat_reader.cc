@@ -172,10 +172,11 @@ class FlatReader final : public duckdb::TableFunctionFileReader {
       int64_t bytes = 0;
       for (const size_t field : fields) {
         const parquet::ColumnChunk& chunk = chunks_[group][footer_.schema->fields[field].column];
-        if (!parquet::ChunkDecoder::CanDecode(footer_, footer_.row_groups[group], chunk) ||
-            (bytes += chunk.compressed_bytes) > kLargestGroupBytes) {
+        if (!parquet::ChunkDecoder::CanDecode(footer_, footer_.row_groups[group], chunk)) {
           return false;
         }
+        bytes += chunk.compressed_bytes;
+        if (bytes > kLargestGroupBytes) return false;
       }
     }
     return true;

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <memory>
 #include <utility>
 
 namespace lakelet::parquet {
@@ -55,7 +56,7 @@ bool HybridDecoder::NextRun() {
   if ((header & 1) == 0) {
     const size_t bytes = (width + 7) / 8;
     if (bytes > rest_.size()) return false;
-    repeated_ = NumberAt(rest_.data(), 0, width);
+    repeated_ = NumberAt(std::to_address(rest_.begin()), 0, width);
     packed_ = nullptr;
     left_ = count;
     rest_.remove_prefix(bytes);
