@@ -58,7 +58,7 @@ def duckdb_database(path: Path, sql: str) -> Work:
 
     def work() -> Rows:
         opened.append(duckdb.connect(path, read_only=True))
-        return opened[0].execute(sql).fetchall()
+        return list(opened[0].execute(sql).fetchall())
 
     return work
 

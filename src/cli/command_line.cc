@@ -126,9 +126,9 @@ Action WrongUsage(const CLI::App& app, const std::string& problem) {
   };
 }
 
-const CLI::App& Innermost(const CLI::App& app) {
-  const std::vector<CLI::App*> chosen = app.get_subcommands();
-  return chosen.empty() ? app : Innermost(*chosen[0]);
+const CLI::App& Innermost(const CLI::App* app) {
+  while (!app->get_subcommands().empty()) app = app->get_subcommands()[0];
+  return *app;
 }
 
 // For a command that needs another after it. Empty for any other.
@@ -146,7 +146,7 @@ std::string WhichCommand(const CLI::App& command) {
 
 // CLI11's message, with the way out of the mistakes that are commonly made.
 std::string Explain(const CLI::App& app, const CLI::ParseError& error) {
-  const CLI::App& command = Innermost(app);
+  const CLI::App& command = Innermost(&app);
   const bool has_extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
   if (std::string which = WhichCommand(command); has_extras && !which.empty()) return which;
   std::string problem = error.what();
@@ -261,7 +261,7 @@ Invocation ParseCommandLine(int argc, char** argv, std::span<void (*const)(Comma
     if (argc == 2 && std::string_view(argv[1]) == "help") throw CLI::CallForHelp();
     app.parse(argc, argv);
     invocation.action = [shared](Program& program) { return shared->chosen(program); };
-    if (!shared->chosen) invocation.action = WrongUsage(app, WhichCommand(Innermost(app)));
+    if (!shared->chosen) invocation.action = WrongUsage(app, WhichCommand(Innermost(&app)));
   } catch (const CLI::CallForHelp&) {
     invocation.action = Print(app.help());
   } catch (const CLI::CallForVersion& version) {
