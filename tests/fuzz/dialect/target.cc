@@ -113,7 +113,8 @@ class Evaluator {
       row_.arguments = row_.List(values).Items();
       row_.types = types;
       row_.result = term->type;
-      value = term->kernel(row_);
+      row_.count = 1;
+      value = RunKernel(term->kernel, term->traits, row_)[0];
     }
     CheckSize(CheckShape(value, term->type), kValueSize);
     return Constant(value, term->type);
