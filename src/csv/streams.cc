@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <exception>
 #include <vector>
 
 #include "base/error.h"
@@ -21,15 +22,14 @@ class Filter : public Stream {
   explicit Filter(std::unique_ptr<Stream> source) : source_(std::move(source)) {}
 
   size_t Read(std::span<char> out) final {
-    const size_t wanted = out.size();
-    while (!out.empty()) {
-      const size_t before = in_.size() + out.size();
-      Convert(in_, out);
-      if (in_.size() + out.size() != before || Refill()) continue;
-      Finish(in_);
-      if (in_.size() + out.size() == before) break;
+    // A decoder that has failed has lost its place, and would report a fault that is not there.
+    if (failure_) std::rethrow_exception(failure_);
+    try {
+      return Fill(out);
+    } catch (...) {
+      failure_ = std::current_exception();
+      throw;
     }
-    return wanted - out.size();
   }
 
  protected:
@@ -40,6 +40,18 @@ class Filter : public Stream {
 
  private:
   static constexpr size_t kPieceBytes = size_t{64} << 10;
+
+  size_t Fill(std::span<char> out) {
+    const size_t wanted = out.size();
+    while (!out.empty()) {
+      const size_t before = in_.size() + out.size();
+      Convert(in_, out);
+      if (in_.size() + out.size() != before || Refill()) continue;
+      Finish(in_);
+      if (in_.size() + out.size() == before) break;
+    }
+    return wanted - out.size();
+  }
 
   bool Refill() {
     const size_t kept = in_.size();
@@ -52,6 +64,7 @@ class Filter : public Stream {
   std::unique_ptr<Stream> source_;
   std::vector<char> buffer_ = std::vector<char>(kPieceBytes);
   std::span<char> in_;
+  std::exception_ptr failure_;
 };
 
 Error Damaged(std::string_view path, std::string_view format, std::string_view how) {
