@@ -22,7 +22,8 @@ struct LargeAllocator {
 };
 
 // For a table that may grow large and is read at random, where page faults and misses in the TLB
-// would otherwise be most of the cost.
+// would otherwise be most of the cost. Also for a buffer that a file is read into: it starts on a
+// cache line, and Zen 3 copies five times more slowly to where `malloc` puts a large block.
 template <class T>
 using LargeVector = std::vector<T, LargeAllocator<T>>;
 

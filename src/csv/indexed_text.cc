@@ -9,6 +9,7 @@ namespace {
 // Room before the text, and before its marks, for the record that the previous range began.
 constexpr size_t kLeadBytes = size_t{16} << 10;
 constexpr size_t kLeadMarks = 2 * kLeadBytes;
+constexpr size_t kCacheLine = 64;
 
 size_t CountBelow(const std::vector<uint32_t>& offsets, uint32_t limit) {
   return std::ranges::lower_bound(offsets, limit) - offsets.begin();
@@ -42,9 +43,8 @@ std::optional<size_t> GuessRecordStart(std::string_view text, const Dialect& dia
   return line_break + (text.substr(line_break, 2) == "\r\n" ? 2 : 1);
 }
 
-std::span<char> IndexedText::Room(size_t size) {
-  begin_ = end_ = kPadding + kLeadBytes;
-  const size_t needed = begin_ + size + (2 * kPadding);
+std::span<char> IndexedText::Room(size_t size, uint64_t offset) {
+  const size_t needed = kPadding + kLeadBytes + kCacheLine + size + (2 * kPadding);
   if (needed > capacity_) {
     capacity_ = needed;
     bytes_.reset();
@@ -55,6 +55,10 @@ std::span<char> IndexedText::Room(size_t size) {
     bytes_ = std::shared_ptr<char[]>(new char[capacity_]);
     std::memset(bytes_.get(), kFillerEnd, kPadding);
   }
+  // AMD's Zen 3 copies five times more slowly to a place a few bytes further into its page than
+  // the source is. So the text starts as far into a cache line as it does in the file.
+  const uint64_t shift = (offset - reinterpret_cast<uintptr_t>(bytes_.get())) % kCacheLine;
+  begin_ = end_ = kPadding + kLeadBytes + shift;
   ends_file_ = false;
   return {bytes_.get() + begin_, size};
 }

@@ -24,7 +24,8 @@ std::optional<size_t> GuessRecordStart(std::string_view text, const Dialect& dia
 class IndexedText {
  public:
   // Starts again, with room for up to `size` bytes that the caller writes and then `Keep`s.
-  std::span<char> Room(size_t size);
+  // `offset` is where in a file they will be copied from.
+  std::span<char> Room(size_t size, uint64_t offset = 0);
   void Keep(size_t size) { end_ = begin_ + static_cast<uint32_t>(size); }
   void Assign(std::string_view text);
 

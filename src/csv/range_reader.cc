@@ -49,9 +49,9 @@ std::optional<RangeReader::Piece> RangeReader::Read(IndexedText& text) {
     if (offset + (piece.number > 0 ? ending_bytes_ : 0) >= file->Size()) return std::nullopt;
     piece.is_last = file->Size() - offset <= range_bytes_ + ending_bytes_;
     size = piece.is_last ? file->Size() - offset : range_bytes_;
-    file->ReadAt(offset, text.Room(size));
+    file->ReadAt(offset, text.Room(size, offset));
   } else {
-    const std::span<char> room = text.Room(range_bytes_ + ending_bytes_);
+    const std::span<char> room = text.Room(range_bytes_ + ending_bytes_, first_offset_);
     const std::scoped_lock lock(stream_mutex_);
     if (!stream_) return std::nullopt;
     piece.number = next_number_++;

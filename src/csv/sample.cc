@@ -51,7 +51,7 @@ class Sampler {
  private:
   // Returns whether the file ended.
   bool Read(uint64_t offset, size_t size) {
-    const size_t count = input_.OpenAt(offset)->Read(text_.Room(size));
+    const size_t count = input_.OpenAt(offset)->Read(text_.Room(size, offset));
     text_.Keep(count);
     lacks_line_end_ = count < size && text_.EndFile();
     return count < size;

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "base/large_vector.h"
 #include "base/parallel.h"
 #include "delta/paths.h"
 
@@ -26,9 +27,9 @@ int64_t StampOf(const storage::FileVersion& version) {
 
 int64_t ContentsOf(const storage::InputFile& file) {
   std::vector<uint64_t> pieces((file.Size() + kPieceBytes - 1) / kPieceBytes);
-  std::vector<std::string> buffers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+  std::vector<LargeVector<char>> buffers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
   ParallelFor(pieces.size(), buffers.size(), [&](size_t i, size_t worker) {
-    std::string& bytes = buffers[worker];
+    LargeVector<char>& bytes = buffers[worker];
     bytes.resize(std::min(kPieceBytes, file.Size() - (i * kPieceBytes)));
     file.ReadAt(i * kPieceBytes, bytes);
     pieces[i] = XXH3_64bits(bytes.data(), bytes.size());

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <unordered_set>
 
+#include "base/large_vector.h"
 #include "delta/deletion_vector.h"
 #include "delta/features.h"
 #include "delta/file_history.h"
@@ -131,7 +132,7 @@ void CopyFiles(Transaction& transaction, const Snapshot& source,
   constexpr uint64_t kPieceBytes = uint64_t{1} << 20;
   storage::Storage& storage = transaction.GetTable().GetLog().Storage();
   DeletionVectorFile vectors;
-  std::string piece;
+  LargeVector<char> piece;
   for (const FilePtr& file : source.files) {
     CheckExists(storage, source, *file);
     const std::string from = ResolveUri(source.root, file->path);
@@ -146,7 +147,7 @@ void CopyFiles(Transaction& transaction, const Snapshot& source,
       check_cancelled();
       piece.resize(std::min(kPieceBytes, input->Size() - done));
       input->ReadAt(done, piece);
-      output->Append(piece);
+      output->Append({piece.data(), piece.size()});
     }
     DataFile copy = Adopted(*file, EncodeUri(to));
     if (file->deletion_vector) {

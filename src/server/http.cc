@@ -6,6 +6,7 @@
 #include <httplib.h>
 
 #include "base/error.h"
+#include "base/large_vector.h"
 #include "base/threads.h"
 #include "server/api_error.h"
 #include "server/limits.h"
@@ -96,13 +97,13 @@ bool SendPiece(const HttpResponse& response, size_t offset, size_t most, httplib
   offset -= response.body.size();
   const FilePart& part = response.part;
   if (offset >= part.size) return send(std::string_view(response.tail).substr(offset - part.size));
-  std::string piece(std::min<uint64_t>({kPieceBytes, most, part.size - offset}), '\0');
+  LargeVector<char> piece(std::min<uint64_t>({kPieceBytes, most, part.size - offset}));
   try {
     part.file->ReadAt(part.offset + offset, piece);
   } catch (const Error&) {
     return false;  // the client sees a body that is too short
   }
-  return send(piece);
+  return send({piece.data(), piece.size()});
 }
 
 void Send(HttpResponse ours, const httplib::Request& request, httplib::Response& response) {
