@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <exception>
 #include <mutex>
 
 #include "base/parallel.h"
@@ -21,17 +22,22 @@ void ParallelPipeline(size_t threads, const PipelineStages& stages) {
   const auto run_piece = [&](size_t worker) {
     std::unique_lock reading(read_mutex);
     if (exhausted || failed) return false;
-    exhausted = true;  // stays so if reading throws
-    if (!stages.read(worker)) return false;
-    exhausted = false;
     const size_t turn = read++;
-    reading.unlock();
-
-    stages.work(worker);
+    std::exception_ptr failure;  // waits for its turn, since an earlier piece may fail too
+    try {
+      exhausted = true;  // stays so if reading throws
+      if (!stages.read(worker)) return false;
+      exhausted = false;
+      reading.unlock();
+      stages.work(worker);
+    } catch (...) {
+      failure = std::current_exception();
+    }
 
     std::unique_lock writing(write_mutex);
     turn_changed.wait(writing, [&] { return written == turn || failed; });
     if (failed) return false;
+    if (failure) std::rethrow_exception(failure);
     stages.write(worker);
     ++written;
     turn_changed.notify_all();

@@ -16,8 +16,8 @@ struct PipelineStages {
   int pieces_alone = 2;
 };
 
-// Runs the stages on up to `threads` threads, of which the caller's is one. After a throw nothing
-// more is read or written, and the first exception is rethrown.
+// Runs the stages on up to `threads` threads, of which the caller's is one. A throw ends it as
+// it would on one thread: the pieces before it are written, and the earliest piece's is rethrown.
 void ParallelPipeline(size_t threads, const PipelineStages& stages);
 
 }  // namespace lakelet

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <future>
 #include <numeric>
 #include <thread>
 #include <vector>
@@ -56,8 +57,28 @@ TEST(PipelineTest, AFailureLeavesNoGap) {
   for (const Stage stage : {Stage::kRead, Stage::kWork, Stage::kWrite}) {
     std::vector<int> written;
     EXPECT_THAT([&] { Count(300, stage, written); }, test::FailsWith("broke"));
-    EXPECT_LE(written.size(), kFailingPiece);
-    EXPECT_EQ(written, FirstNumbers(written.size()));
+    EXPECT_EQ(written, FirstNumbers(kFailingPiece));
+  }
+}
+
+TEST(PipelineTest, TheEarliestPieceGivesTheErrorEvenIfItFailsLast) {
+  for (int run = 0; run < 20; ++run) {
+    int next = 0;
+    std::promise<void> second_failed;
+    const PipelineStages stages{.read =
+                                    [&](size_t /*worker*/) {
+                                      if (next++ == 0) return true;
+                                      second_failed.set_value();
+                                      throw Error(ErrorKind::kIo, "second");
+                                    },
+                                .work =
+                                    [&](size_t /*worker*/) {
+                                      second_failed.get_future().wait();
+                                      throw Error(ErrorKind::kIo, "first");
+                                    },
+                                .write = [](size_t /*worker*/) {},
+                                .pieces_alone = 0};
+    EXPECT_THAT([&] { ParallelPipeline(kThreads, stages); }, test::FailsWith("first"));
   }
 }
 
