@@ -116,6 +116,20 @@ def test_the_sdk_runs_a_saved_query(w, server):
         assert len(output.sql_output.query_output.sql_statements) == 2
 
 
+def test_a_parameter_in_braces_is_a_value_even_inside_a_string(jobs):
+    cells = {
+        "{{a}}": "it's",
+        '"{{ a }}"': "it's",
+        "'%{{a}}, {{é}}'": "%it's, 7",
+        "r'\\d{{é}}\\d'": "\\d7\\d",
+        "'{{é}}0'::INT + 1": "71",
+        "'{{other}}'": "{{other}}",
+    }
+    text = f"SELECT 1; -- don't {{{{a}}}}\nSELECT {', '.join(cells)}"
+    logs = jobs.succeed(jobs.sql("a", text, {"a": "it's", "é": "7"}))["logs"]
+    assert logs.splitlines()[-1].split("\t") == list(cells.values())
+
+
 def test_a_job_of_version_2_0_is_one_task(server, jobs):
     work = jobs.notebook("unused", "SELECT 42 AS a", language="SQL")["notebook_task"]
     job = server.call("POST", "/api/2.0/jobs/create", {"notebook_task": work})

@@ -7,6 +7,7 @@
 #include "jobs/limits.h"
 #include "server/limits.h"
 #include "server/runs/notebook_steps.h"
+#include "server/runs/query_markers.h"
 #include "server/services.h"
 #include "server/services/workspace.h"
 #include "server/text.h"
@@ -48,24 +49,6 @@ Ending RunSql(const Json& steps, Json parameters, LiveTask& task, Json& statemen
     }
   }
   return ending;
-}
-
-// Older queries write a parameter as {{ name }}. It becomes `:name`, so its value is never SQL.
-std::string WithMarkers(std::string_view sql, const Json& parameters) {
-  std::string marked;
-  for (size_t end = sql.find("}}"); end != std::string::npos; end = sql.find("}}")) {
-    size_t start = sql.rfind("{{", end);
-    const std::string name(start < end ? Trim(sql.substr(start + 2, end - start - 2)) : "");
-    end += 2;
-    if (name.empty() || !parameters.contains(name)) {
-      marked += sql.substr(0, end);
-    } else {
-      if (sql.substr(0, start).ends_with('\'') && sql.substr(end).starts_with('\'')) --start, ++end;
-      (marked += sql.substr(0, start)) += ":" + SqlName({name});
-    }
-    sql.remove_prefix(end);
-  }
-  return marked += sql;
 }
 
 Ending RunSqlTask(Context& context, const Json& work, LiveTask& task) {
