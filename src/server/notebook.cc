@@ -66,8 +66,8 @@ std::vector<std::string> CellsOf(std::string_view source, std::string_view langu
     if (Trim(line) == comment + std::string(kDivider)) {
       cells.emplace_back();
     } else if (!HasNotebookHeader(line) && !line.starts_with(comment + " DBTITLE")) {
-      cells.back().append(
-          line, line.starts_with(magic) ? std::min(magic.size() + 1, line.size()) : 0) += '\n';
+      const bool is_magic = line == magic || line.starts_with(magic + " ");
+      cells.back().append(line, is_magic ? std::min(magic.size() + 1, line.size()) : 0) += '\n';
     }
   }
   for (std::string& cell : cells) cell = std::string(Trim(cell));

@@ -125,6 +125,10 @@ def test_a_notebook_has_widgets_magics_and_an_exit(jobs):
     assert output["notebook_output"] == {"result": "/Shared/main/nb False", "truncated": False}
 
 
+def test_a_comment_that_only_starts_like_a_magic_stays_one(jobs):
+    assert jobs.succeed(jobs.notebook("a", "# MAGIC_NUMBER = 3\nprint(4)"))["logs"] == "4\n"
+
+
 def test_how_a_notebook_fails(jobs):
     failed = jobs.fail(jobs.notebook("a", "x = 0", "1 / x", path="/Shared/nb"))
     assert 'File "/Shared/nb, cell 2", line 1' in failed["error_trace"]
