@@ -148,7 +148,11 @@ class Server::Impl {
     state_->runner.Tidy();
     if (NowMs() - swept_ms_ < std::min(kSweepMs, options.keep_results_seconds * 1000)) return;
     swept_ms_ = NowMs();
-    state_->history.Sweep();
+    try {
+      state_->history.Sweep();
+    } catch (const Error&) {
+      // The disk is full, perhaps. The server goes on, and the next sweep tries again.
+    }
   }
 
   Options options;
