@@ -55,6 +55,11 @@ def free_port(wanted: str) -> int:
     raise HostError(f"JupyterLab cannot have the port {wanted}. Choose another with --lab-port")
 
 
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def serve(folder: Path, wanted_port: str) -> None:
     python = install()
     try:
@@ -81,8 +86,9 @@ def serve(folder: Path, wanted_port: str) -> None:
         env=os.environ | {"JUPYTER_RUNTIME_DIR": str(runtime)},
     )
     signal.signal(signal.SIGTERM, lambda *_: lab.terminate())
-    # It writes this file once it has the port, so the token is never sent to another's server.
-    while lab.poll() is None and not any(runtime.glob("jpserver-*.json")):
+    # It writes this file once it has found the port free, so the token is never sent to another's
+    # server. It listens only a little later.
+    while lab.poll() is None and not (any(runtime.glob("jpserver-*.json")) and is_listening(port)):
         time.sleep(0.05)
     if lab.poll() is None:
         print(f"# JupyterLab is on http://127.0.0.1:{port}/lab?token={token}")
