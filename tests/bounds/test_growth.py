@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from costs import cost
+from costs import TRIES, cost
 from delta_tables import NO_CHECK, commit_path
 
 STRESS = bool(os.environ.get("LAKELET_STRESS"))
@@ -172,13 +172,18 @@ def test_ten_times_the(lakelet, case):
     n = SIZES[case][0 if STRESS else 1]
     idle = cost(lakelet, "sql", "SELECT 1")
     small = list(measure(lakelet, case, n))
-    too_steep = []
-    for (name, level, one), (_, _, ten) in zip(small, measure(lakelet, case, 10 * n), strict=True):
-        line = f"{one.seconds:6.2f} {ten.seconds:6.2f} s"
-        line += f"{one.peak // MB:6}{ten.peak // MB:6} MB  {name}"
-        print(line)
-        grown = max(one.peak - idle.peak, 0)
-        most_memory = max(one.peak, idle.peak) + (grown if level else 12 * grown) + 48 * MB
-        if ten.seconds > 16 * max(one.seconds, idle.seconds) or ten.peak > most_memory:
-            too_steep.append(line)
-    assert not too_steep
+    too_slow = set(range(len(small)))
+    for _ in range(TRIES):
+        large = measure(lakelet, case, 10 * n)
+        for step, ((name, level, one), (_, _, ten)) in enumerate(zip(small, large, strict=True)):
+            line = f"{one.seconds:6.2f} {ten.seconds:6.2f} s"
+            line += f"{one.peak // MB:6}{ten.peak // MB:6} MB  {name}"
+            print(line)
+            grown = max(one.peak - idle.peak, 0)
+            most_memory = max(one.peak, idle.peak) + (grown if level else 12 * grown) + 48 * MB
+            assert ten.peak <= most_memory, line
+            if ten.seconds <= 16 * max(one.seconds, idle.seconds):
+                too_slow.discard(step)
+        if not too_slow:
+            return
+    pytest.fail(f"Too steep: {[small[step][0] for step in sorted(too_slow)]}")

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from costs import seconds_so_far
 from job_runs import Jobs, result
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
@@ -39,9 +40,8 @@ def iterations(jobs, n):
 
 def usage(server):
     """Seconds of CPU, and megabytes."""
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
-    ticks, pages = int(fields[11]) + int(fields[12]), int(fields[21])
-    return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE") >> 20
+    pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[1])
+    return seconds_so_far(server.process), pages * os.sysconf("SC_PAGE_SIZE") >> 20
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from costs import GB, cost
+from costs import GB, TRIES, cost
 
 MB = 2**20
 CASES = {}
@@ -303,7 +303,12 @@ def test_both_sides_of(lakelet, monkeypatch, name):
     used = cost(lakelet, *case(within), cap=GB)
     assert used.status == 0, used.stderr[:500]
     for size in past:
-        used = cost(lakelet, *case(size), cap=GB, most_seconds=10)
-        assert used.status == 1
-        assert message in (used.stderr + used.stdout.decode())[:500]
-        assert used.seconds < 2  # a second on each of its threads
+        command = case(size)
+        for _ in range(TRIES):
+            used = cost(lakelet, *command, cap=GB, most_seconds=10)
+            assert used.status == 1
+            assert message in (used.stderr + used.stdout.decode())[:500]
+            if used.seconds < 2:  # a second on each of its threads
+                break
+        else:
+            pytest.fail(f"Refusing {size} took {used.seconds} s")

@@ -3,12 +3,10 @@
 import base64
 import gzip
 import http.client
-import os
 import resource
-from pathlib import Path
 
 import pytest
-from costs import GB
+from costs import GB, seconds_so_far
 from running_server import STATEMENTS, RunningServer
 
 MB = 2**20
@@ -21,11 +19,6 @@ def server(tmp_path_factory):
         resource.prlimit(it.process.pid, resource.RLIMIT_DATA, (GB, GB))
         it.call("POST", f"{API}/secrets/scopes/create", {"scope": "s"})
         yield it
-
-
-def seconds(server):
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().split()
-    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
 def padded(size):
@@ -65,9 +58,9 @@ LIMITS = {
 def test_both_sides_of(server, name):
     path, options, most, status = LIMITS[name]
     server.call("POST", f"{API}/{path}", **options(most))
-    before = seconds(server)
+    before = seconds_so_far(server.process)
     server.call("POST", f"{API}/{path}", status=status, **options(most + 1))
-    assert seconds(server) - before < 1
+    assert seconds_so_far(server.process) - before < 1
 
 
 def test_both_sides_of_a_statement(server):

@@ -8,6 +8,7 @@ import select
 import struct
 import termios
 import time
+from pathlib import Path
 
 
 class Terminal:
@@ -43,12 +44,24 @@ class Terminal:
         before, found, self.unread = self.unread.partition(text.encode())
         return (before + found).decode()
 
+    def wait_for_editor(self, timeout=60):
+        """An editor shows its prompt before it takes over the keyboard and waits for a key."""
+        deadline = time.monotonic() + timeout
+        while termios.tcgetattr(self.keyboard)[3] & termios.ICANON or self._is_busy():
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+
     def read_to_end(self, timeout=60):
         deadline = time.monotonic() + timeout
         while self._read(deadline):
             pass
         self.process.wait(timeout)
         return self.unread.decode().replace("\r\n", "\n")
+
+    def _is_busy(self):
+        """Only Linux tells."""
+        status = Path(f"/proc/{self.process.pid}/status")
+        return status.exists() and "State:\tS" not in status.read_text()
 
     def _read(self, deadline):
         data = b""

@@ -1,7 +1,6 @@
 """The interactive shell."""
 
 import stat
-import time
 
 import pytest
 
@@ -12,7 +11,7 @@ PROMPT = "lakelet> "
 
 def wait_for_prompt(terminal, prompt=PROMPT):
     shown = terminal.read_until(prompt)
-    time.sleep(0.1)  # the editor shows its prompt just before it takes over the keyboard
+    terminal.wait_for_editor()
     return shown
 
 

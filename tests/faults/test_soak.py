@@ -222,7 +222,7 @@ def test_a_server_stays_level_under_64_clients(start, stress, monkeypatch):
 
     # All that the clients held is given back. Threads for statements stay for a minute.
     until(lambda: usage(server)[1] <= idle[1] + 2)
-    assert usage(server)[2] <= idle[2] + 64 + 2
+    until(lambda: usage(server)[2] <= idle[2] + 64 + 2, seconds=10)
     early, late = (
         [statistics.median(x) for x in zip(*part, strict=True)]
         for part in (samples[25:50], samples[75:])

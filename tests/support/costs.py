@@ -1,10 +1,15 @@
 """What a run of the program costs, by measures that a busy machine does not change much."""
 
+import ctypes
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 
 GB = 2**30
+# A busy machine can add to the CPU time of a run, but never takes from it. So work is only too slow
+# if it is so this many times in a row.
+TRIES = 3
 
 # A child's peak memory starts from its parent's, so the parent has to be small.
 LAUNCHER = """
@@ -40,3 +45,10 @@ def cost(lakelet, *arguments, cap=0, most_seconds=120):
     )
     stderr, status, seconds, peak = done.stderr.decode().rsplit(" ", 3)
     return Cost(int(status), float(seconds), int(peak), done.stdout, stderr)
+
+
+def seconds_so_far(process):
+    """Of CPU, on all threads. /proc would give them only in steps of 10 ms."""
+    clock = ctypes.c_int()
+    assert ctypes.CDLL(None).clock_getcpuclockid(process.pid, ctypes.byref(clock)) == 0
+    return time.clock_gettime(clock.value)

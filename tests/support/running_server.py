@@ -19,9 +19,9 @@ ENDLESS = "SELECT sum(a % 7) FROM range(1000000000000000) AS t(a)"
 PORTS = set()
 
 
-def until(condition):
+def until(condition, seconds=60):
     """Waits for a true value, and returns it."""
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.02)
