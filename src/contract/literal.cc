@@ -112,7 +112,11 @@ std::optional<Literal> ParseFloat(std::string_view text, const Type& type) {
   if (!number) return std::nullopt;
   if (type.width == 64) return Literal{.value = *number};
   constexpr double kMost = std::numeric_limits<float>::max();
-  return Literal{.value = double{static_cast<float>(std::clamp(*number, -kMost, kMost))}};
+  const double within = std::clamp(*number, -kMost, kMost);
+  if (type.width == 32) return Literal{.value = double{static_cast<float>(within)}};
+  // A half has 10 bits after its first, and its smallest exponent is -14.
+  const double step = std::ldexp(1, std::max(std::ilogb(within), -14) - 10);
+  return Literal{.value = std::nearbyint(within / step) * step};
 }
 
 }  // namespace

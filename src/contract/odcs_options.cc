@@ -36,7 +36,10 @@ std::optional<std::string> ToStrptime(std::string_view java) {
   while (!java.empty()) {
     const char first = java[0];
     size_t length = 1;
-    if (first == '\'') {
+    if (java.starts_with("''")) {
+      format += first;
+      length = 2;
+    } else if (first == '\'') {
       is_quoted = !is_quoted;
     } else if (is_quoted || std::isalpha(static_cast<unsigned char>(first)) == 0) {
       format.append(first == '%' ? 2 : 1, first);

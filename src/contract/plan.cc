@@ -16,6 +16,14 @@ bool IsRequired(const Property& property) {
   return property.is_primary_key || std::ranges::count(property.rules, "required", &Rule::name) > 0;
 }
 
+size_t KeyParts(const Property& property) {
+  size_t parts = property.is_primary_key ? 1 : 0;
+  for (const Property& item : property.items) parts += KeyParts(item);
+  if (!property.fields) return parts;
+  for (const Property& field : *property.fields) parts += KeyParts(field);
+  return parts;
+}
+
 // A Parquet name, with Arrow's beside it where that says more.
 std::string Spell(const Field& field) {
   if (!HasArrowMeaning(field)) return StoredTypeName(field);
@@ -30,7 +38,8 @@ class Planner {
   Plan Run(const Contract& contract) && {
     if (contract.fields) MatchFields(*contract.fields, schema_.fields, {});
     for (const Rule& rule : contract.rules) AddRule(rule, contract, {});
-    if (!key_.empty()) {
+    // A part of a key may well repeat.
+    if (!key_.empty() && key_.size() == KeyParts(contract)) {
       Add({.name = "primaryKey", .expected = "no duplicates", .metric = Metric::kDuplicates}, key_);
     }
     for (const std::string& name : policy_.absent) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <limits>
 
 #include "base/limits.h"
 #include "parquet/meaning.h"
@@ -12,6 +13,9 @@ namespace lakelet::contract {
 namespace {
 
 using enum parquet::Kind;
+
+// SQL's FLOAT(n) is a double if it asks for more bits of precision than this.
+constexpr int kFloatBits = std::numeric_limits<float>::digits;
 
 struct Spelling {
   std::string_view names;  // each between commas
@@ -141,6 +145,7 @@ bool ReadArguments(const std::vector<std::string_view>& arguments, TypePattern& 
   }
   if (type.kind == kTime || type.kind == kTimestamp) return ReadClockArguments(arguments, pattern);
   if (type.kind == kString) pattern.length = ParseCount(arguments[0]);
+  if (type.kind == kFloat && ParseCount(arguments[0]) > kFloatBits) type.width = 64;
   if (type.kind != kDecimal && type.kind != kFixedBinary) return true;
   const std::optional<int> width = ParseCount(arguments[0]);
   const std::optional<int> scale = arguments.size() > 1 ? ParseCount(arguments[1]) : 0;
@@ -151,11 +156,22 @@ bool ReadArguments(const std::vector<std::string_view>& arguments, TypePattern& 
   return true;
 }
 
+// The type of the items of SQL's `INT[]` or `INT[3]`. Two of Arrow's names end as the second does.
+std::optional<std::string_view> ItemOfArray(std::string_view text) {
+  const size_t open = text.rfind('[');
+  if (open == std::string_view::npos || !text.ends_with(']')) return std::nullopt;
+  const std::string_view item = Trim(text.substr(0, open));
+  const std::string_view size = text.substr(open + 1, text.size() - open - 2);
+  const bool is_arrows =
+      item == "fixed_size_binary" || (item.starts_with("fixed_size_list") && item.ends_with('>'));
+  return size.empty() || (ParseCount(size) && !is_arrows) ? std::optional(item) : std::nullopt;
+}
+
 std::optional<TypePattern> Parse(std::string_view text, int depth) {
   if (depth > limits::kParquetNesting) return std::nullopt;
   text = Trim(text);
-  if (text.ends_with("[]")) {
-    const std::optional<TypePattern> item = Parse(text.substr(0, text.size() - 2), depth + 1);
+  if (const std::optional<std::string_view> inside = ItemOfArray(text)) {
+    const std::optional<TypePattern> item = Parse(*inside, depth + 1);
     if (!item) return std::nullopt;
     return TypePattern{.type = {.kind = kList}, .children = {*item}};
   }

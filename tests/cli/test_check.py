@@ -39,6 +39,18 @@ def test_missing_and_extra_columns_fail_but_order_is_free(lakelet):
     assert findings(lakelet, path, *lenient).keys() == {("a", "present"), ("d", "absent")}
 
 
+def test_part_of_a_key_may_repeat(lakelet):
+    write_contract(lakelet, {"a": {"primaryKey": True}, "b": {"primaryKey": True}})
+    path = write(lakelet, "1.parquet", {"a": [1, 1]})
+    assert findings(lakelet, path).keys() == {("b", "present")}
+
+
+def test_a_date_format_may_have_an_apostrophe(lakelet):
+    write_contract(lakelet, {"day": {"logicalType": "date"} | options(format="d MMM ''yy")})
+    (lakelet.folder / "a.csv").write_text("day\n3 Apr '24\n")
+    assert not findings(lakelet, "a.csv")
+
+
 def test_a_repeated_column_fails(lakelet):
     write_contract(lakelet, {"a": {}})
     path = write(lakelet, "1.parquet", pa.table([[1], [2]], names=["a", "a"]))
@@ -81,6 +93,11 @@ def test_each_type_name_accepts_its_type_and_refuses_a_near_one(lakelet):
         ("TIMESTAMP(3) WITH TIME ZONE", pa.timestamp("ms", "UTC"), pa.timestamp("us", "UTC")),
         ("list<item: string>", pa.large_list(pa.string()), pa.list_(pa.int8())),
         ("INT[]", pa.list_(pa.int32()), pa.int32()),
+        ("FLOAT[3]", pa.list_(pa.float32(), 3), pa.float32()),
+        ("fixed_size_list<item: int8>[3]", pa.list_(pa.int8(), 3), pa.list_(pa.list_(pa.int8()))),
+        ("fixed_size_binary[3]", pa.binary(3), pa.list_(pa.binary(3))),
+        ("FLOAT(24)", pa.float32(), pa.float64()),
+        ("FLOAT(53)", pa.float64(), pa.float32()),
         ("map<string,int>", pa.map_(pa.string(), pa.int32()), pa.map_(pa.string(), pa.int8())),
         ("struct<tags:array<string>,x:int>", point, pa.struct([("X", pa.int32())])),
     ]
