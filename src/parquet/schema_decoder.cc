@@ -168,17 +168,16 @@ Schema DecodeSchema(std::string_view encoded, std::string_view path) {
   return TreeBuilder(std::move(elements), path).Build();
 }
 
-size_t FixedLength(std::string_view encoded, size_t column) {
-  size_t length = 0;
-  size_t leaves = 0;
+std::vector<size_t> FixedLengths(std::string_view encoded) {
+  std::vector<size_t> lengths;
   bool is_root = true;
   ThriftReader in(encoded, ThriftReader::kList, "");
   in.List([&] {
-    if (std::exchange(is_root, false) || leaves > column) return;
+    if (std::exchange(is_root, false)) return;
     const SchemaElement element = ReadSchemaElement(in);
-    if (element.physical && leaves++ == column) length = static_cast<size_t>(element.length);
+    if (element.physical) lengths.push_back(static_cast<size_t>(element.length));
   });
-  return length;
+  return lengths;
 }
 
 }  // namespace lakelet::parquet

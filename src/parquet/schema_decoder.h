@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "parquet/schema.h"
 
@@ -10,7 +11,7 @@ namespace lakelet::parquet {
 // lists and maps comes out as the list or map that it stands for. `path` is for error messages.
 Schema DecodeSchema(std::string_view encoded, std::string_view path);
 
-// The bytes of each value of a leaf column of fixed-length arrays, in a schema that has decoded.
-size_t FixedLength(std::string_view encoded, size_t column);
+// For each leaf column of a schema that has decoded, the length that it gives fixed-length arrays.
+std::vector<size_t> FixedLengths(std::string_view encoded);
 
 }  // namespace lakelet::parquet

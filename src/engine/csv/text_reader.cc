@@ -1,8 +1,6 @@
 #include "engine/csv/text_reader.h"
 
-#include <array>
-#include <bit>
-#include <cstring>
+#include "engine/internal/held_text.h"
 
 namespace lakelet::engine {
 namespace {
@@ -12,35 +10,6 @@ using duckdb::string_t;
 
 constexpr uint32_t kMostRepeats = 16384;
 constexpr size_t kMostRepeatBytes = size_t{4} << 20;
-
-struct HeldBytes : duckdb::AuxiliaryDataHolder {
-  explicit HeldBytes(std::shared_ptr<char[]> held) : bytes(std::move(held)) {}
-
-  std::shared_ptr<char[]> bytes;
-};
-
-// Row `n` masks the first `n` bytes of the 12 that a string_t holds, as a word and a half.
-constexpr auto kInlineMasks = [] {
-  std::array<std::array<uint64_t, 2>, string_t::INLINE_LENGTH + 1> masks{};
-  for (size_t length = 0; length < masks.size(); ++length) {
-    for (size_t byte = 4; byte < length + 4; ++byte) {
-      masks[length][byte / 8] |= uint64_t{0xFF} << (8 * (byte % 8));
-    }
-  }
-  return masks;
-}();
-
-// What string_t's constructor makes, without its branches: padded text can be read past its end.
-string_t ViewOfPadded(std::string_view text) {
-  static_assert(std::endian::native == std::endian::little);
-  std::array<uint64_t, 2> words;
-  std::memcpy(words.data(), text.data() - 4, sizeof words);
-  const auto& mask = kInlineMasks[std::min<size_t>(text.size(), string_t::INLINE_LENGTH)];
-  const uint64_t is_inline = 0 - static_cast<uint64_t>(text.size() <= string_t::INLINE_LENGTH);
-  words[0] = (words[0] & mask[0]) | text.size();
-  words[1] = (words[1] & mask[1] & is_inline) | (std::bit_cast<uint64_t>(text.data()) & ~is_inline);
-  return std::bit_cast<string_t>(words);
-}
 
 }  // namespace
 
@@ -65,7 +34,7 @@ void CsvTextReader::ReadFlat(csv::Cursor& cursor, const csv::Fields& fields, duc
   const csv::Fields bare = bare_.Bare(fields, dialect.quote);
   auto* const values = FlatVector::GetDataMutable<string_t>(out);
   FlatVector::SetSize(out, fields.count);
-  duckdb::StringVector::AddAuxiliaryData(out, duckdb::make_uniq<HeldBytes>(cursor.Bytes()));
+  HoldBytes(out, cursor.Bytes());
   bool any_empty = false;
   for (size_t row = 0; row < bare.count; ++row) {
     const std::string_view text = bare[row];

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <duckdb/storage/table/column_segment.hpp>
 
+#include "engine/internal/held_text.h"
+
 namespace lakelet::engine {
 namespace {
 
@@ -16,12 +18,6 @@ using duckdb::Vector;
 
 constexpr size_t kBatchRows = parquet::ChunkDecoder::kBatchRows;
 static_assert(kBatchRows == STANDARD_VECTOR_SIZE);
-
-// Keeps a page for as long as texts point into it.
-struct PageHolder final : duckdb::AuxiliaryDataHolder {
-  explicit PageHolder(std::shared_ptr<const char> held) : page(std::move(held)) {}
-  std::shared_ptr<const char> page;
-};
 
 // Calls `work` with the values of a flat vector, as integers of their size.
 template <class Work>
@@ -112,9 +108,9 @@ void ForEach(const Selection& selection, const Visit& visit) {
 
 }  // namespace
 
-ColumnScan::ColumnScan(const parquet::Footer& footer, size_t column, LogicalType type,
+ColumnScan::ColumnScan(parquet::ChunkDecoder pages, LogicalType type,
                        duckdb::unique_ptr<duckdb::TableFilterState> filter)
-    : pages_(footer, column),
+    : pages_(std::move(pages)),
       type_(std::move(type)),
       filter_(std::move(filter)),
       codes_(kBatchRows),
@@ -123,6 +119,7 @@ ColumnScan::ColumnScan(const parquet::Footer& footer, size_t column, LogicalType
 std::span<char> ColumnScan::Begin(const parquet::ColumnChunk& chunk) {
   dictionary_ = nullptr;
   verdicts_.clear();
+  stage_ = Stage::kUnread;
   return pages_.Begin(chunk);
 }
 
@@ -143,11 +140,9 @@ void ColumnScan::Decode(parquet::PlainValues& values, size_t count, Vector& out)
   for (size_t done = 0; done < count; done += kBatchRows) {
     const std::span texts(views.data(), std::min(kBatchRows, count - done));
     pages_.TakeByteArrays(values, texts);
-    for (const std::string_view text : texts) {
-      *next++ = duckdb::string_t(text.data(), static_cast<uint32_t>(text.size()));
-    }
+    for (const std::string_view text : texts) *next++ = ViewOfPadded(text);
   }
-  duckdb::StringVector::AddAuxiliaryData(out, duckdb::make_uniq<PageHolder>(values.owner));
+  HoldBytes(out, values.owner);
 }
 
 // A dictionary that has a null slows down all who read it, so it gets one only once that is needed.

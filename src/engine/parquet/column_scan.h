@@ -20,12 +20,13 @@ struct Selection {
 class ColumnScan {
  public:
   // `type` is the column's ReadType, and `filter` may be null.
-  ColumnScan(const parquet::Footer& footer, size_t column, duckdb::LogicalType type,
+  ColumnScan(parquet::ChunkDecoder pages, duckdb::LogicalType type,
              duckdb::unique_ptr<duckdb::TableFilterState> filter);
 
   // As ChunkDecoder's.
   std::span<char> Begin(const parquet::ColumnChunk& chunk);
   size_t RowsInPage() { return pages_.RowsInPage(); }
+  void Skip(size_t rows) { pages_.Skip(rows); }
 
   // For a batch of `rows`, Filter may be called once, and then Finish must be, with the same `out`.
   // That leaves the selected rows in it.

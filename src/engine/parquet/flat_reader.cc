@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <duckdb/common/multi_file/table_function_multi_file.hpp>
-#include <duckdb/execution/adaptive_filter.hpp>
 #include <duckdb/parallel/async_result.hpp>
-#include <duckdb/storage/table/column_segment.hpp>
 #include <map>
 #include <mutex>
 
 #include "engine/files/checked_reads.h"
 #include "engine/internal/errors.h"
-#include "engine/parquet/bounds.h"
-#include "engine/parquet/column_scan.h"
+#include "engine/parquet/group_scan.h"
 #include "engine/parquet/stored_types.h"
 
 namespace lakelet::engine {
@@ -30,135 +27,17 @@ using Chunks = std::vector<parquet::ColumnChunk>;
 // A thread holds the wanted chunks of a row group, outside the memory limit.
 constexpr int64_t kLargestGroupBytes = int64_t{64} << 20;
 
-// One thread's way through the row groups of a file.
-class GroupScan {
- public:
-  // For each of the reader's outputs, `stored` has the leaf column, or nothing for row numbers.
-  GroupScan(ClientContext& context, const CheckedFile& file, const duckdb::BaseFileReader& reader,
-            std::span<const std::optional<size_t>> stored)
-      : context_(context), file_(file), reader_(reader) {
-    outputs_.resize(stored.size());
-    if (reader.filters) {
-      for (const auto& entry : *reader.filters) {
-        filtered_.push_back(entry.GetIndex());
-        outputs_[entry.GetIndex()].filter = &entry.Filter();
-      }
-      if (filtered_.size() > 1) order_.emplace(*reader.filters);
-    }
-    for (size_t i = 0; i < stored.size(); ++i) {
-      Output& output = outputs_[i];
-      output.type = reader.columns[reader.column_indexes[i].GetPrimaryIndex()].type;
-      if (output.filter)
-        output.state = duckdb::TableFilterState::Initialize(context, *output.filter);
-      if (!stored[i]) continue;
-      output.column = *stored[i];
-      output.scan = std::make_unique<ColumnScan>(*file.footer, output.column, output.type,
-                                                 std::move(output.state));
-    }
-  }
-
-  void Begin(const Chunks& chunks, int64_t first_row, int64_t rows) {
-    next_row_ = first_row;
-    end_row_ = first_row + rows;
-    const parquet::ColumnChunk row_numbers{.values = rows,
-                                           .nulls = 0,
-                                           .min = parquet::Bound{parquet::Int128{first_row}},
-                                           .max = parquet::Bound{parquet::Int128{end_row_ - 1}}};
-    const bool has_none =
-        rows == 0 || std::ranges::any_of(outputs_, [&](const Output& output) {
-          return output.filter && RulesOut(context_, *output.filter, output.type,
-                                           output.scan ? chunks[output.column] : row_numbers);
-        });
-    if (has_none) {
-      next_row_ = end_row_;
-    } else {
-      ReadChunks(chunks);
-    }
-  }
-
-  // False at the end of the row group. `out` may be left empty before that.
-  bool Next(DataChunk& out) {
-    size_t rows = std::min<size_t>(end_row_ - next_row_, STANDARD_VECTOR_SIZE);
-    if (rows == 0) return false;
-    for (const Output& output : outputs_) {
-      if (output.scan) rows = std::min(rows, output.scan->RowsInPage());
-    }
-    Selection selection{.count = rows};
-    if (reader_.deletion_filter) {
-      selection.count = reader_.deletion_filter->Filter(next_row_, rows, selection.rows);
-    }
-    const auto started = order_ ? order_->BeginFilter() : duckdb::AdaptiveFilterState();
-    for (size_t i = 0; i < filtered_.size() && selection.count > 0; ++i) {
-      const size_t place = filtered_[order_ ? order_->GetPermutation()[i] : i];
-      if (outputs_[place].scan) {
-        outputs_[place].scan->Filter(rows, out.data[place], selection);
-      } else {
-        NumberRows({.count = rows}, out.data[place]);
-        duckdb::ColumnSegment::FilterSelection(selection.rows, out.data[place],
-                                               *outputs_[place].state, rows, selection.count);
-      }
-    }
-    if (order_) order_->EndFilter(started);
-
-    for (size_t i = 0; i < outputs_.size(); ++i) {
-      if (outputs_[i].scan) {
-        outputs_[i].scan->Finish(rows, out.data[i], selection);
-      } else {
-        NumberRows(selection, out.data[i]);
-      }
-    }
-    if (selection.count == 0) out.Reset();
-    out.SetChildCardinality(selection.count);
-    next_row_ += static_cast<int64_t>(rows);
-    return true;
-  }
-
- private:
-  struct Output {
-    LogicalType type;
-    duckdb::optional_ptr<const duckdb::TableFilter> filter;
-    duckdb::unique_ptr<duckdb::TableFilterState> state;  // unless the scan has taken it
-    size_t column = 0;
-    std::unique_ptr<ColumnScan> scan;
-  };
-
-  void ReadChunks(const Chunks& chunks) {
-    std::vector<CheckedFile::Piece> pieces;
-    for (Output& output : outputs_) {
-      if (!output.scan) continue;
-      const parquet::ColumnChunk& chunk = chunks[output.column];
-      pieces.push_back({parquet::FirstPageOf(chunk), output.scan->Begin(chunk)});
-    }
-    file_.Read(pieces);
-  }
-
-  void NumberRows(const Selection& selection, duckdb::Vector& out) const {
-    auto* numbers = duckdb::FlatVector::GetDataMutable<int64_t>(out);
-    for (idx_t i = 0; i < selection.count; ++i) {
-      numbers[i] = next_row_ + static_cast<int64_t>(selection.rows.get_index(i));
-    }
-    duckdb::FlatVector::SetSize(out, selection.count);
-  }
-
-  ClientContext& context_;
-  const CheckedFile& file_;
-  const duckdb::BaseFileReader& reader_;
-  std::vector<Output> outputs_;
-  std::vector<size_t> filtered_;  // places in `outputs_`
-  std::optional<duckdb::AdaptiveFilter> order_;
-  int64_t next_row_ = 0;
-  int64_t end_row_ = 0;
-};
-
 // DuckDB takes each reader of a Parquet scan for one of this base class, which here wraps nothing.
 class FlatReader final : public duckdb::TableFunctionFileReader {
  public:
   FlatReader(const duckdb::OpenFileInfo& named, std::shared_ptr<const CheckedFile> opened)
       : TableFunctionFileReader({}, named, {}, {.reader_type = "Parquet"}),
         opened_(std::move(opened)),
-        footer_(*opened_->footer) {
+        footer_(*opened_->footer),
+        widths_(parquet::StoredWidths(footer_)) {
     for (const parquet::Field& field : footer_.schema->fields) {
-      columns.emplace_back(field.name, ReadType(footer_, field).value_or(LogicalType::INVALID));
+      columns.emplace_back(
+          field.name, ReadType(*footer_.schema, field, widths_).value_or(LogicalType::INVALID));
       if (field.id) columns.back().identifier = duckdb::Value::INTEGER(*field.id);
     }
     for (const parquet::RowGroup& group : footer_.row_groups) {
@@ -171,8 +50,9 @@ class FlatReader final : public duckdb::TableFunctionFileReader {
     for (size_t group = 0; group < chunks_.size(); ++group) {
       int64_t bytes = 0;
       for (const size_t field : fields) {
-        const parquet::ColumnChunk& chunk = chunks_[group][footer_.schema->fields[field].column];
-        if (!parquet::ChunkDecoder::CanDecode(footer_, footer_.row_groups[group], chunk)) {
+        const size_t column = footer_.schema->fields[field].column;
+        const parquet::ColumnChunk& chunk = chunks_[group][column];
+        if (!parquet::ChunkDecoder::CanDecode(footer_, footer_.row_groups[group], column, chunk)) {
           return false;
         }
         bytes += chunk.compressed_bytes;
@@ -182,16 +62,11 @@ class FlatReader final : public duckdb::TableFunctionFileReader {
     return true;
   }
 
+  size_t RowGroups() const { return chunks_.size(); }
+
   void AddVirtualColumn(duckdb::column_t /*row_number*/) override {}
   void PrepareReadAhead(ClientContext& /*context*/, GlobalTableFunctionState& /*scan*/) override {}
-
-  void PrepareReader(ClientContext& /*context*/, GlobalTableFunctionState& /*scan*/) override {
-    const std::vector<parquet::Field>& fields = footer_.schema->fields;
-    for (const duckdb::ColumnIndex& index : column_indexes) {
-      const idx_t field = index.GetPrimaryIndex();
-      stored_.push_back(field < fields.size() ? std::optional(fields[field].column) : std::nullopt);
-    }
-  }
+  void PrepareReader(ClientContext& /*context*/, GlobalTableFunctionState& /*scan*/) override {}
 
   bool TryInitializeScan(ClientContext& /*context*/, GlobalTableFunctionState& /*scan*/,
                          LocalTableFunctionState& thread) override {
@@ -207,7 +82,7 @@ class FlatReader final : public duckdb::TableFunctionFileReader {
                            LocalTableFunctionState& thread, DataChunk& out) override {
     Job& job = JobOf(thread);
     return Guard([&] {
-      if (!job.scan) job.scan.emplace(context, *opened_, *this, stored_);
+      if (!job.scan) job.scan.emplace(context, *opened_, widths_, *this);
       if (!std::exchange(job.has_begun, true)) {
         job.scan->Begin(chunks_[job.group], job.first_row, footer_.row_groups[job.group].rows);
       }
@@ -236,8 +111,8 @@ class FlatReader final : public duckdb::TableFunctionFileReader {
 
   const std::shared_ptr<const CheckedFile> opened_;
   const parquet::Footer& footer_;
+  const std::vector<size_t> widths_;
   std::vector<Chunks> chunks_;  // of each row group
-  std::vector<std::optional<size_t>> stored_;
   size_t next_group_ = 0;
   std::atomic<int64_t> claimed_rows_ = 0;
   std::mutex mutex_;
@@ -270,9 +145,14 @@ duckdb::unique_ptr<GlobalTableFunctionState> FlatFirstReader::StartScan(
   const auto is_flat = [&](const duckdb::ColumnIndex& index) {
     return index.IsVirtualColumn() || !scan.types[index.GetPrimaryIndex()].IsNested();
   };
-  if (scan.file_list->GetExpandResult() == duckdb::FileExpandResult::MULTIPLE_FILES &&
-      std::ranges::all_of(input.column_indexes, is_flat)) {
-    state->Cast<duckdb::MultiFileGlobalState>().read_ahead.reset();
+  auto& files = state->Cast<duckdb::MultiFileGlobalState>();
+  if (scan.file_list->GetExpandResult() == duckdb::FileExpandResult::MULTIPLE_FILES) {
+    if (std::ranges::all_of(input.column_indexes, is_flat)) files.read_ahead.reset();
+  } else if (!files.readers.empty()) {
+    if (const auto* only = dynamic_cast<const FlatReader*>(files.readers[0]->reader.get())) {
+      files.read_ahead.reset();
+      files.max_threads = std::clamp<idx_t>(only->RowGroups(), 1, context.db->NumberOfThreads());
+    }
   }
   return state;
 }
@@ -295,7 +175,8 @@ duckdb::shared_ptr<duckdb::BaseFileReader> FlatFirstReader::OpenFlat(
 void FlatFirstReader::SettleReader(ClientContext& context, duckdb::MultiFileReaderData& file,
                                    const duckdb::MultiFileBindData& scan,
                                    duckdb::MultiFileGlobalState& state,
-                                   const StoredColumnOf& find_stored) {
+                                   const StoredColumnOf& find_stored,
+                                   duckdb::shared_ptr<duckdb::BaseFileReader> spare) {
   auto* const flat = dynamic_cast<FlatReader*>(file.reader.get());
   if (flat == nullptr) return;
   std::vector<size_t> fields;
@@ -313,8 +194,9 @@ void FlatFirstReader::SettleReader(ClientContext& context, duckdb::MultiFileRead
     return;
   }
   const idx_t position = flat->file_list_idx.GetIndex();
-  file.reader =
-      scan.interface->CreateReader(context, *state.global_state, flat->file, position, scan);
+  file.reader = spare ? std::move(spare)
+                      : scan.interface->CreateReader(context, *state.global_state, flat->file,
+                                                     position, scan);
   file.reader->file_list_idx = position;
 }
 

@@ -2,7 +2,6 @@
 
 #include <duckdb/common/multi_file/multi_file_states.hpp>
 #include <functional>
-#include <optional>
 
 #include "engine/internal/duckdb.h"
 
@@ -29,10 +28,11 @@ class FlatFirstReader : public duckdb::MultiFileReader {
       size_t column, duckdb::BaseFileReader& file)>;
 
   // For the start of InitializeReader. Puts DuckDB's reader in the place of one from OpenFlat,
-  // unless that can read all that the scan wants.
+  // unless that can read all that the scan wants. `spare` is DuckDB's, if it has one open.
   static void SettleReader(duckdb::ClientContext& context, duckdb::MultiFileReaderData& file,
                            const duckdb::MultiFileBindData& scan,
-                           duckdb::MultiFileGlobalState& state, const StoredColumnOf& find_stored);
+                           duckdb::MultiFileGlobalState& state, const StoredColumnOf& find_stored,
+                           duckdb::shared_ptr<duckdb::BaseFileReader> spare = nullptr);
 };
 
 }  // namespace lakelet::engine

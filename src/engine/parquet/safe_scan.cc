@@ -110,12 +110,7 @@ class DriftAwareReader : public FlatFirstReader {
       duckdb::ClientContext& context, duckdb::GlobalTableFunctionState& state,
       const duckdb::OpenFileInfo& file, duckdb::idx_t position,
       const duckdb::MultiFileBindData& scan) override {
-    // Any option but the one that Bind adds may change what the bytes mean.
-    const auto& options = scan.bind_data->Cast<duckdb::TableFunctionMultiFileData>().options;
-    if (options.named_parameters.size() == 1 && scan.reader_bind.schema.empty() &&
-        !scan.file_options.union_by_name) {
-      if (auto flat = OpenFlat(context, file); flat && HasColumnsOf(scan, *flat)) return flat;
-    }
+    if (auto flat = OpenIfAlike(context, file, scan)) return flat;
     return MultiFileReader::CreateReader(context, state, file, position, scan);
   }
 
@@ -125,15 +120,37 @@ class DriftAwareReader : public FlatFirstReader {
       const duckdb::vector<duckdb::ColumnIndex>& wanted,
       duckdb::optional_ptr<duckdb::TableFilterSet> filters, duckdb::ClientContext& context,
       duckdb::MultiFileGlobalState& state) override {
-    SettleReader(context, file, scan, state, [&](size_t column, duckdb::BaseFileReader& reader) {
+    // The first file comes already open, in the reader from which DuckDB took the schema.
+    duckdb::shared_ptr<duckdb::BaseFileReader> spare;
+    if (file.file_state == duckdb::MultiFileFileState::OPEN) {
+      if (auto flat = OpenIfAlike(context, file.reader->file, scan)) {
+        flat->file_list_idx = file.reader->file_list_idx;
+        spare = std::exchange(file.reader, std::move(flat));
+      }
+    }
+    const auto find_stored = [&](size_t column, duckdb::BaseFileReader& reader) {
       return scan.IsGeneratedColumn(column) ? nullptr : &reader.columns.at(column);
-    });
+    };
+    SettleReader(context, file, scan, state, find_stored, std::move(spare));
     return MultiFileReader::InitializeReader(file, scan, columns, wanted, filters, context, state);
   }
 
   bool HasDrift() const { return has_drift_; }
 
  private:
+  static duckdb::shared_ptr<duckdb::BaseFileReader> OpenIfAlike(
+      duckdb::ClientContext& context, const duckdb::OpenFileInfo& file,
+      const duckdb::MultiFileBindData& scan) {
+    // Any option but the one that Bind adds may change what the bytes mean.
+    const auto& options = scan.bind_data->Cast<duckdb::TableFunctionMultiFileData>().options;
+    if (options.named_parameters.size() != 1 || !scan.reader_bind.schema.empty() ||
+        scan.file_options.union_by_name) {
+      return nullptr;
+    }
+    auto flat = OpenFlat(context, file);
+    return flat && HasColumnsOf(scan, *flat) ? flat : nullptr;
+  }
+
   size_t threads_ = 1;
   bool has_drift_ = false;
 };

@@ -2,15 +2,12 @@
 
 #include <array>
 
-#include "parquet/schema_decoder.h"
-
 namespace lakelet::engine {
 namespace {
 
 using duckdb::DecimalType;
 using duckdb::LogicalType;
 using parquet::Kind;
-using parquet::Physical;
 using Id = duckdb::LogicalTypeId;
 
 constexpr auto kTypes = std::to_array<std::pair<parquet::Type, Id>>({
@@ -34,16 +31,11 @@ constexpr auto kTypes = std::to_array<std::pair<parquet::Type, Id>>({
 // It is read, since pandas writes it, but never written.
 constexpr parquet::Type kNanoseconds = {.kind = Kind::kTimestamp, .scale = 9};
 
-std::optional<LogicalType> ReadDecimal(const parquet::Footer& footer, const parquet::Field& field) {
-  const Physical physical = footer.schema->columns[field.column].physical;
-  if (field.type.width > DecimalType::MaxWidth() || physical == Physical::kByteArray) {
+std::optional<LogicalType> ReadDecimal(const parquet::Type& type, size_t bytes) {
+  if (type.width > DecimalType::MaxWidth() || bytes == 0 || bytes > sizeof(duckdb::hugeint_t)) {
     return std::nullopt;
   }
-  if (physical == Physical::kFixedLenByteArray) {
-    const size_t length = parquet::FixedLength(footer.encoded_schema, field.column);
-    if (length == 0 || length > sizeof(duckdb::hugeint_t)) return std::nullopt;
-  }
-  return LogicalType::DECIMAL(field.type.width, field.type.scale);
+  return LogicalType::DECIMAL(type.width, type.scale);
 }
 
 }  // namespace
@@ -59,10 +51,11 @@ std::optional<parquet::Type> StoredType(const LogicalType& type) {
   return std::nullopt;
 }
 
-std::optional<LogicalType> ReadType(const parquet::Footer& footer, const parquet::Field& field) {
+std::optional<LogicalType> ReadType(const parquet::Schema& schema, const parquet::Field& field,
+                                    std::span<const size_t> widths) {
   // INT96, geometries and whatever is not understood have no order.
-  if (field.IsNested() || !footer.schema->columns[field.column].has_order) return std::nullopt;
-  if (field.type.kind == Kind::kDecimal) return ReadDecimal(footer, field);
+  if (field.IsNested() || !schema.columns[field.column].has_order) return std::nullopt;
+  if (field.type.kind == Kind::kDecimal) return ReadDecimal(field.type, widths[field.column]);
   if (field.type == kNanoseconds) return LogicalType(Id::TIMESTAMP_NS);
   for (const auto& [stored, id] : kTypes) {
     if (stored == field.type) return LogicalType(id);

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "engine/internal/duckdb.h"
-#include "parquet/footer.h"
+#include "parquet/schema.h"
 
 // DuckDB's types as Parquet's, and back, as far as Lakelet's own encoder and reader go. Each
 // function gives nothing for the others.
@@ -14,7 +15,9 @@ namespace lakelet::engine {
 std::optional<parquet::Type> StoredType(const duckdb::LogicalType& type);
 
 // The type of a field at the top of a file's schema, which is the one that DuckDB gives it.
-std::optional<duckdb::LogicalType> ReadType(const parquet::Footer& footer,
-                                            const parquet::Field& field);
+// `widths` are the file's StoredWidths.
+std::optional<duckdb::LogicalType> ReadType(const parquet::Schema& schema,
+                                            const parquet::Field& field,
+                                            std::span<const size_t> widths);
 
 }  // namespace lakelet::engine

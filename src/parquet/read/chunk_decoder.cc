@@ -17,37 +17,43 @@ namespace {
 constexpr size_t kLargestChunk = size_t{256} << 20;  // unpacked
 constexpr size_t kLengthBytes = sizeof(uint32_t);
 
-size_t StoredWidth(const Footer& footer, size_t column) {
-  const Physical physical = footer.schema->columns[column].physical;
-  if (physical == Physical::kBoolean) return 0;
-  if (physical != Physical::kFixedLenByteArray) return WidthOf(physical);
-  return FixedLength(footer.encoded_schema, column);
-}
-
 bool IsUtf8(std::string_view text) {
   return simdutf::validate_utf8(text.data(), text.size());
 }
 
 }  // namespace
 
-bool ChunkDecoder::CanDecode(const Footer& footer, const RowGroup& group,
+std::vector<size_t> StoredWidths(const Footer& footer) {
+  std::vector<size_t> lengths;
+  std::vector<size_t> widths;
+  for (const Column& column : footer.schema->columns) {
+    if (column.physical == Physical::kFixedLenByteArray) {
+      if (lengths.empty()) lengths = FixedLengths(footer.encoded_schema);
+      widths.push_back(lengths[widths.size()]);
+    } else {
+      widths.push_back(column.physical == Physical::kBoolean ? 0 : WidthOf(column.physical));
+    }
+  }
+  return widths;
+}
+
+bool ChunkDecoder::CanDecode(const Footer& footer, const RowGroup& group, size_t column,
                              const ColumnChunk& chunk) {
   // Old writers list BIT_PACKED for levels that the column does not have.
-  constexpr uint32_t kKnown = (1U << kPlainEncoding) | (1U << kOldDictionaryEncoding) |
-                              (1U << kRleEncoding) | (1U << kBitPackedEncoding) |
-                              (1U << kDictionaryEncoding);
+  uint32_t known = (1U << kPlainEncoding) | (1U << kRleEncoding) | (1U << kBitPackedEncoding);
+  if (footer.schema->columns[column].physical != Physical::kBoolean) {
+    known |= (1U << kOldDictionaryEncoding) | (1U << kDictionaryEncoding);
+  }
   const uint64_t start = FirstPageOf(chunk);
-  return CanDecompress(chunk.codec) && chunk.encodings != 0 && (chunk.encodings & ~kKnown) == 0 &&
+  return CanDecompress(chunk.codec) && chunk.encodings != 0 && (chunk.encodings & ~known) == 0 &&
          !chunk.is_encrypted && !chunk.is_elsewhere && chunk.values == group.rows &&
          std::cmp_less_equal(chunk.uncompressed_bytes, kLargestChunk) &&
          start <= footer.version.size &&
          std::cmp_less_equal(chunk.compressed_bytes, footer.version.size - start);
 }
 
-ChunkDecoder::ChunkDecoder(const Footer& footer, size_t column)
-    : footer_(footer),
-      column_(footer.schema->columns[column]),
-      width_(StoredWidth(footer, column)) {}
+ChunkDecoder::ChunkDecoder(const Footer& footer, size_t column, size_t width)
+    : footer_(footer), column_(footer.schema->columns[column]), width_(width) {}
 
 void ChunkDecoder::Require(bool holds, std::string_view fault) const {
   if (holds) [[likely]] {
@@ -79,6 +85,7 @@ size_t ChunkDecoder::RowsInPage() {
     later_pages_.remove_prefix(header.bytes + header.stored_bytes);
     if (header.type == kDictionaryPage) {
       Require(dictionary_page_.bytes == 0 && page_.bytes == 0, "a dictionary is out of place");
+      Require(column_.physical != Physical::kBoolean, "the footer omits a dictionary");
       Require(header.entries <= std::min(header.unpacked_bytes, kLargestChunk) /
                                     (width_ == 0 ? kLengthBytes : width_),
               "the dictionary has too many values for its size");
@@ -96,7 +103,10 @@ size_t ChunkDecoder::RowsInPage() {
 }
 
 PlainValues ChunkDecoder::Unpack(std::string_view stored, size_t bytes, Buffer& buffer) const {
-  if (codec_ == Codec::kUncompressed) return {stored, chunk_.Hold()};
+  if (codec_ == Codec::kUncompressed) {
+    Require(stored.size() == bytes, "a page that is not compressed has two sizes");
+    return {stored, chunk_.Hold()};
+  }
   Require(bytes <= kLargestChunk, "a page is larger than its chunk");
   const std::span<char> out = buffer.Renew(bytes);
   Require(bytes == 0 || Decompress(codec_, stored, out), "a page cannot be decompressed");
@@ -124,8 +134,10 @@ void ChunkDecoder::OpenPage() {
             "the levels run past the end of their page");
     levels_ = {stored_page_.substr(page_.repetition_bytes, page_.definition_bytes), 1};
     const std::string_view values = stored_page_.substr(levels);
-    plain_ = page_.is_compressed ? Unpack(values, page_.unpacked_bytes - levels, unpacked_page_)
-                                 : PlainValues{values, chunk_.Hold()};
+    // Arrow before 3.0 said of every such page that it was not compressed (ARROW-10353).
+    const bool is_compressed = page_.is_compressed || page_.stored_bytes != page_.unpacked_bytes;
+    plain_ = is_compressed ? Unpack(values, page_.unpacked_bytes - levels, unpacked_page_)
+                           : PlainValues{values, chunk_.Hold()};
   } else {
     plain_ = Unpack(stored_page_, page_.unpacked_bytes, unpacked_page_);
     if (column_.definition_level > 0) {
@@ -155,8 +167,12 @@ size_t ChunkDecoder::ReadLevels(std::span<uint32_t> present) {
 }
 
 void ChunkDecoder::Skip(size_t rows) {
-  rows_left_ -= rows;
-  rows_to_skip_ += rows;
+  while (rows > 0) {
+    const size_t count = std::min(rows, RowsInPage());
+    rows_left_ -= count;
+    rows_to_skip_ += count;
+    rows -= count;
+  }
 }
 
 void ChunkDecoder::CatchUp() {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "parquet/codec.h"
 #include "parquet/footer.h"
@@ -18,6 +19,9 @@ struct PlainValues {
   std::shared_ptr<const char> owner;
 };
 
+// For each leaf column, the bytes of each value, or zero for byte arrays and booleans.
+std::vector<size_t> StoredWidths(const Footer& footer);
+
 // Reads the chunks of one column that is inside no list or struct, in batches that each lie within
 // one page. A page whose rows are all skipped is never unpacked. Whatever does not add up throws.
 class ChunkDecoder {
@@ -25,10 +29,11 @@ class ChunkDecoder {
   static constexpr size_t kBatchRows = 2048;
 
   // Whether it knows the chunk's codec and encodings, and the chunk is not huge.
-  static bool CanDecode(const Footer& footer, const RowGroup& group, const ColumnChunk& chunk);
+  static bool CanDecode(const Footer& footer, const RowGroup& group, size_t column,
+                        const ColumnChunk& chunk);
 
-  // `footer` must outlive the decoder.
-  ChunkDecoder(const Footer& footer, size_t column);
+  // `footer` must outlive the decoder, and `width` is from StoredWidths.
+  ChunkDecoder(const Footer& footer, size_t column, size_t width);
 
   // Moves on to a chunk, and returns the memory that the caller must then read it into.
   std::span<char> Begin(const ColumnChunk& chunk);
@@ -44,6 +49,7 @@ class ChunkDecoder {
   size_t DictionarySize() const { return dictionary_page_.entries; }
   PlainValues Dictionary();
 
+  // The rows may lie in several pages.
   void Skip(size_t rows);
 
   // Begins a batch of up to kBatchRows, and returns how many of its rows have a value. Only if some
@@ -53,7 +59,6 @@ class ChunkDecoder {
   void ReadBooleans(std::span<uint32_t> flags);
   PlainValues& Plain() { return plain_; }
 
-  // The bytes of each value, or zero for byte arrays and booleans.
   size_t Width() const { return width_; }
   bool IsBigEndian() const { return column_.physical == Physical::kFixedLenByteArray; }
 

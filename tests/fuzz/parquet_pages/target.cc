@@ -51,13 +51,15 @@ void DecodeFile(const std::string& input) {
   storage.files["input"] = input;
   const std::unique_ptr<storage::InputFile> file = storage.Open("input");
   const Footer footer = FooterReader().Read(*file);
+  const std::vector<size_t> widths = StoredWidths(footer);
   for (const RowGroup& group : footer.row_groups) {
     const std::vector<ColumnChunk> chunks = footer.Chunks(group);
     for (const Field& field : footer.schema->fields) {
-      if (field.IsNested() || !ChunkDecoder::CanDecode(footer, group, chunks.at(field.column))) {
+      if (field.IsNested() ||
+          !ChunkDecoder::CanDecode(footer, group, field.column, chunks.at(field.column))) {
         continue;
       }
-      ChunkDecoder decoder(footer, field.column);
+      ChunkDecoder decoder(footer, field.column, widths[field.column]);
       file->ReadAt(FirstPageOf(chunks[field.column]), decoder.Begin(chunks[field.column]));
       Decode(decoder, footer.schema->columns[field.column].physical == Physical::kBoolean,
              group.rows);
