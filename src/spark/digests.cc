@@ -180,7 +180,8 @@ void WriteAll(std::span<const std::string_view> texts, char* out) {
   Block block{};
   for (size_t first = 0; first < texts.size(); first += kLanes) {
     const auto group = texts.subspan(first, std::min(kLanes, texts.size() - first));
-    std::array<Words, kWords> state;
+    // Without the braces, std::array's constructor makes the vectors, which GCC refuses on Arm.
+    std::array<Words, kWords> state{};
     for (size_t i = 0; i < kWords; ++i) state[i] = All(algorithm.start[i]);
     const size_t blocks = BlockCount(std::ranges::max(group, {}, &std::string_view::size));
     for (size_t index = 0; index < blocks; ++index) {
