@@ -21,18 +21,23 @@ std::optional<char16_t> EscapeAt(std::string_view text) {
   return is_hex ? std::optional<char16_t>(unit) : std::nullopt;
 }
 
+// An escape does not reach from one run into the next.
+void AppendRun(Element text, std::string& out) {
+  const size_t start = out.size();
+  AppendText(text, out);
+  Unescape(out, start);
+}
+
 }  // namespace
 
 void AppendString(Element string, std::string& out) {
-  const size_t start = out.size();
   for (const Element part : string) {
-    if (NameOf(part) == "t") AppendText(part, out);
+    if (NameOf(part) == "t") AppendRun(part, out);
     if (NameOf(part) != "r") continue;
     for (const Element in_run : part) {
-      if (NameOf(in_run) == "t") AppendText(in_run, out);
+      if (NameOf(in_run) == "t") AppendRun(in_run, out);
     }
   }
-  Unescape(out, start);
 }
 
 void Unescape(std::string& text, size_t start) {

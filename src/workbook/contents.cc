@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "workbook/cell_text.h"
 #include "workbook/xml.h"
 
 namespace lakelet::workbook {
@@ -63,6 +64,7 @@ Contents Contents::Of(const Package& package) {
     if (found == relationships.end() || found->second.type != "worksheet") return;
     contents.sheets.push_back({std::string(AttributeOf(element, "name")), found->second.part,
                                AttributeOf(element, "state").ends_with("idden")});
+    Unescape(contents.sheets.back().name, 0);
   });
   if (contents.sheets.empty()) {
     throw Error(ErrorKind::kInvalidData, "'{}' has no worksheet", package.Path());

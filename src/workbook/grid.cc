@@ -24,8 +24,16 @@ void Grid::Add(size_t row, size_t column, std::string_view text) {
   }
   if (row > rows_.size()) rows_.resize(row, {.end = text_.size()});
   Row& last = rows_.back();
-  text_.append(column - std::max<size_t>(last.columns, 1), ',');
-  if (text_.size() + text.size() > room_) throw package_.TooLarge();
+  const size_t commas = column - std::max<size_t>(last.columns, 1);
+  const size_t size = text_.size() + commas + text.size();
+  if (size > room_) throw package_.TooLarge();
+  if (size > text_.capacity() && 2 * text_.capacity() > room_) {
+    // Left to itself the string would double, far beyond the limit.
+    std::string last_size;
+    last_size.reserve(room_);
+    text_.swap(last_size.append(text_));
+  }
+  text_.append(commas, ',');
   AppendField(text);
   last = {.end = text_.size(), .columns = column};
   first_column_ = std::min(first_column_, column);

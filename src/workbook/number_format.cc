@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <unordered_map>
 
 #include "workbook/xml.h"
@@ -39,16 +40,45 @@ void WriteClock(milliseconds time, std::string& out) {
   if (const auto rest = clock.subseconds().count(); rest != 0) out += fmt::format(".{:03}", rest);
 }
 
-void WriteDay(days serial, bool counts_from_1904, std::string& out) {
+std::chrono::sys_days DayOf(days serial, bool counts_from_1904) {
   using std::chrono::year;
   // The count from 1900 includes a 29 February 1900, which never was.
   const auto zero = counts_from_1904    ? year(1904) / 1 / 1
                     : serial < days(61) ? year(1899) / 12 / 31
                                         : year(1899) / 12 / 30;
-  const std::chrono::year_month_day date(std::chrono::sys_days(zero) + serial);
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}-{:02}-{:02}"),
+  return std::chrono::sys_days(zero) + serial;
+}
+
+void WriteMoment(std::chrono::year_month_day date, milliseconds time, NumberFormat::Kind kind,
+                 std::string& out) {
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{:04}-{:02}-{:02}"),
                  static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
                  static_cast<unsigned>(date.day()));
+  if (kind == kDate && time == milliseconds(0)) return;
+  out += ' ';
+  WriteClock(time, out);
+}
+
+std::optional<double> ParseNumber(std::string_view text) {
+  double number = 0;
+  const auto parsed = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+  if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+// Such as 18:30:00.25.
+std::optional<milliseconds> ParseClock(std::string_view text) {
+  if (text.size() < 8 || text[2] != ':' || text[5] != ':') return std::nullopt;
+  const auto hours = WholeNumber(text.substr(0, 2));
+  const auto minutes = WholeNumber(text.substr(3, 2));
+  const double seconds = ParseNumber(text.substr(6)).value_or(-1);
+  const bool is_sound = seconds >= 0 && seconds <= 60;
+  if (!hours || !minutes || !is_sound) return std::nullopt;
+  return std::chrono::minutes((*hours * 60) + *minutes) + milliseconds(std::llround(seconds * 1e3));
+}
+
+bool IsDigits(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
 }  // namespace
@@ -80,35 +110,52 @@ NumberFormat NumberFormat::Parse(std::string_view code) {
 }
 
 void NumberFormat::Write(std::string_view stored, bool counts_from_1904, std::string& out) const {
-  const bool is_whole = std::ranges::all_of(stored, [](char c) { return c >= '0' && c <= '9'; });
-  if (kind == kNumber && is_whole) {
+  if (kind == kNumber && IsDigits(stored)) {
     out.append(least_digits - std::min(least_digits, stored.size()), '0').append(stored);
     return;
   }
-  double number = 0;
-  const auto parsed = fast_float::from_chars(stored.data(), stored.data() + stored.size(), number);
-  if (parsed.ec != std::errc() || parsed.ptr != stored.data() + stored.size()) {
+  const std::optional<double> parsed = ParseNumber(stored);
+  if (!parsed) {
     out += stored;
     return;
   }
+  const double number = *parsed;
   const bool is_moment =
       kind != kNumber && number >= 0 && number < kDaysToYear10000 + (counts_from_1904 ? 0 : 1462);
   if (!is_moment) {
-    // A spreadsheet stores 1.1 as 1.1000000000000001, which is the same double.
     if (stored.find_first_of(".eE") == std::string_view::npos) {
       out += stored;
-    } else {
-      fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), number);
+      return;
+    }
+    // Excel stores 1.1 as 1.1000000000000001, which is the same double, and others 2134 as 2134.0.
+    const size_t start = out.size();
+    fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), number);
+    const std::string_view written = std::string_view(out).substr(start);
+    if (written.size() < least_digits && IsDigits(written)) {
+      out.insert(start, least_digits - written.size(), '0');
     }
     return;
   }
   const milliseconds time(std::llround(number * kMillisPerDay));
   const days day = std::chrono::floor<days>(time);
   if (kind == kDuration || (kind == kTime && day == days(0))) return WriteClock(time, out);
-  WriteDay(day, counts_from_1904, out);
-  if (kind == kDate && time == day) return;
-  out += ' ';
-  WriteClock(time - day, out);
+  WriteMoment(DayOf(day, counts_from_1904), time - day, kind, out);
+}
+
+void NumberFormat::WriteIso(std::string_view stored, std::string& out) const {
+  // A spreadsheet has no time zones, and shows the clock as it is written.
+  const std::string_view text = stored.substr(0, stored.size() - (stored.ends_with('Z') ? 1 : 0));
+  if (const auto time = ParseClock(text)) return WriteClock(*time, out);
+  const bool has_both = text.size() > 10 && text[4] == '-' && text[7] == '-' && text[10] == 'T';
+  if (const auto time = has_both ? ParseClock(text.substr(11)) : std::nullopt) {
+    const auto part = [&](size_t at, size_t size) {
+      return static_cast<int>(WholeNumber(text.substr(at, size)).value_or(0));
+    };
+    const auto date = std::chrono::year(part(0, 4)) / part(5, 2) / part(8, 2);
+    const days over = std::chrono::floor<days>(*time);
+    if (date.ok()) return WriteMoment(std::chrono::sys_days(date) + over, *time - over, kind, out);
+  }
+  out += stored;
 }
 
 std::vector<NumberFormat> ReadStyles(const Package& package, const std::string& part) {

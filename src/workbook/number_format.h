@@ -20,6 +20,9 @@ struct NumberFormat {
   // that times are to the millisecond, which is all that a spreadsheet keeps.
   void Write(std::string_view stored, bool counts_from_1904, std::string& out) const;
 
+  // The same for a date or a time that is stored in ISO 8601.
+  void WriteIso(std::string_view stored, std::string& out) const;
+
   Kind kind = Kind::kNumber;
   size_t least_digits = 0;  // for a format such as `00000`, which makes a code of a number
 };

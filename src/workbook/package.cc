@@ -47,6 +47,13 @@ struct Package::Archive {
     return self.failure.Try(read) ? size : 0;
   }
 
+  // Negative if there is none. .NET's zip library has written folders with backslashes.
+  int Find(std::string part) {
+    const int index = mz_zip_reader_locate_file(&zip, part.c_str(), nullptr, 0);
+    std::ranges::replace(part, '/', '\\');
+    return index >= 0 ? index : mz_zip_reader_locate_file(&zip, part.c_str(), nullptr, 0);
+  }
+
   const char* LastError() { return mz_zip_get_error_string(mz_zip_get_last_error(&zip)); }
 
   const storage::InputFile& file;
@@ -73,7 +80,7 @@ Package::~Package() {
 }
 
 bool Package::Has(const std::string& part) const {
-  return mz_zip_reader_locate_file(&archive_->zip, part.c_str(), nullptr, 0) >= 0;
+  return archive_->Find(part) >= 0;
 }
 
 Error Package::Damaged(std::string_view how) const {
@@ -130,8 +137,10 @@ struct PartStream::State {
 PartStream::PartStream(const Package& package, std::string part)
     : package_(package), part_(std::move(part)), state_(std::make_unique<State>()) {
   Package::Archive& archive = *package.archive_;
-  state_->reader.reset(mz_zip_reader_extract_file_iter_new(&archive.zip, part_.c_str(),
-                                                           MZ_ZIP_FLAG_COMPRESSED_DATA));
+  const int index = archive.Find(part_);
+  if (index < 0) throw package.Damaged(fmt::format("{} is missing", part_));
+  state_->reader.reset(
+      mz_zip_reader_extract_iter_new(&archive.zip, index, MZ_ZIP_FLAG_COMPRESSED_DATA));
   archive.failure.Rethrow();
   if (!state_->reader) throw package.Damaged(fmt::format("{}: {}", part_, archive.LastError()));
   if (const int method = state_->reader->file_stat.m_method; method != 0 && method != MZ_DEFLATED) {

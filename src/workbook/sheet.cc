@@ -35,6 +35,14 @@ struct alignas(64) Piece {
   std::string stored;  // the value in hand
 };
 
+// Only text keeps the white space around it, which a program that indents its XML may add.
+std::string_view Trimmed(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 class SheetReader {
  public:
   SheetReader(const Package& package, const Contents& contents)
@@ -79,6 +87,7 @@ class SheetReader {
       size_t named = 0;
       for (const char letter : AttributeOf(cell, "r").substr(0, 4)) {
         if (letter >= 'A' && letter <= 'Z') named = (named * 26) + (letter - 'A' + 1);
+        if (letter >= 'a' && letter <= 'z') named = (named * 26) + (letter - 'a' + 1);
       }
       column = named > 0 ? named : column + 1;
       ReadCell(cell, column, piece);
@@ -88,17 +97,19 @@ class SheetReader {
 
   void ReadCell(Element cell, size_t column, Piece& piece) const {
     std::string& text = piece.text;
-    std::string& stored = piece.stored;
     const size_t start = text.size();
     bool has_formula = false;
-    stored.clear();
+    piece.stored.clear();
     for (Element part = cell.first_child(); !part.empty(); part = part.next_sibling()) {
       const std::string_view name = NameOf(part);
-      if (name == "v") AppendText(part, stored);
+      if (name == "v") AppendText(part, piece.stored);
       if (name == "is") AppendString(part, text);
       has_formula = has_formula || name == "f";
     }
     const std::string_view type = AttributeOf(cell, "t");
+    const bool is_text = type == "str" || type == "inlineStr";
+    const std::string_view stored =
+        is_text ? std::string_view(piece.stored) : Trimmed(piece.stored);
     if (text.size() > start) {
       // It is an inline string.
     } else if (stored.empty()) {
@@ -108,16 +119,21 @@ class SheetReader {
       return piece.cells.push_back(
           {Kind::kShared, column, WholeNumber(stored).value_or(UINT32_MAX)});
     } else if (type.empty() || type == "n") {
-      const size_t style = WholeNumber(AttributeOf(cell, "s")).value_or(0);
-      (style < styles_.size() ? styles_[style] : NumberFormat())
-          .Write(stored, counts_from_1904_, text);
+      FormatOf(cell).Write(stored, counts_from_1904_, text);
       piece.has_fractions = piece.has_fractions || text.find('.', start) != std::string::npos;
+    } else if (type == "d") {
+      FormatOf(cell).WriteIso(stored, text);
     } else if (type == "b") {
       text += stored == "0" || stored == "false" ? "false" : "true";
     } else {
       Unescape(text += stored, start);
     }
     piece.cells.push_back({Kind::kText, column, text.size()});
+  }
+
+  NumberFormat FormatOf(Element cell) const {
+    const size_t style = WholeNumber(AttributeOf(cell, "s")).value_or(0);
+    return style < styles_.size() ? styles_[style] : NumberFormat();
   }
 
   // Empties the piece.

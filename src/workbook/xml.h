@@ -21,7 +21,8 @@ std::string_view AttributeOf(Element element, std::string_view name);
 // Appends the text that is directly inside it.
 void AppendText(Element element, std::string& out);
 
-// For a small part whose attributes say everything.
+// For a small part whose attributes say everything. An element that is offered in several forms is
+// visited in its fallback alone.
 void ForEachElement(const Package& package, const std::string& part,
                     const std::function<void(std::string_view name, Element)>& visit);
 

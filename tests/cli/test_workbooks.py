@@ -23,8 +23,8 @@ SHOWN = [
 FORMATS = {date: "dd/mm/yyyy", datetime: "m/d/yy h:mm", time: "h:mm AM/PM"}
 
 
-def with_openpyxl(path, rows):
-    book = openpyxl.Workbook()
+def with_openpyxl(path, rows, **options):
+    book = openpyxl.Workbook(**options)
     for row in rows:
         book.active.append(row)
     book.save(path)
@@ -55,8 +55,9 @@ def rewrite(path, part, change):
         with_xlsxwriter,
         lambda path, rows: with_xlsxwriter(path, rows, constant_memory=True),
         lambda path, rows: with_xlsxwriter(path, rows, date_1904=True),
+        lambda path, rows: with_openpyxl(path, rows, iso_dates=True),
     ],
-    ids=["openpyxl", "xlsxwriter", "inline strings", "1904"],
+    ids=["openpyxl", "xlsxwriter", "inline strings", "1904", "iso dates"],
 )
 def test_values_keep_their_types(lakelet, tmp_path, write):
     write(tmp_path / "a.xlsx", [NAMES, *ROWS])
@@ -153,19 +154,35 @@ def test_several_workbooks_and_a_pipe(lakelet, tmp_path):
 SHEET = "xl/worksheets/sheet1.xml"
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda xml: xml,
-        lambda xml: re.sub(rb' r="\w+"', b"", xml),
-        lambda xml: re.sub(rb"<(/?)(?=\w)", rb"\n<\1x:", xml).replace(b"\n</", b"</"),
-        lambda xml: xml.replace(b"<row ", b"<!-- <row > --><row "),
-        lambda xml: re.sub(rb"<t>(.*?)</t>", lambda m: b"<t><![CDATA[%s]]></t>" % plain(m[1]), xml),
-        lambda xml: xml.replace(b"</sheetData>", b"</sheetData>" + b"<rowBreaks/>" * 50_000),
-        lambda xml: xml.decode().replace("UTF-8", "UTF-16").encode("utf-16"),
-    ],
-    ids=["plain", "unnumbered", "prefixed", "comments", "cdata", "long tail", "utf-16"],
-)
+CHANGES = {
+    "plain": lambda xml: xml,
+    "unnumbered": lambda xml: re.sub(rb' r="\w+"', b"", xml),
+    "prefixed": lambda xml: re.sub(rb"<(/?)(?=\w)", rb"\n<\1x:", xml).replace(b"\n</", b"</"),
+    "comments": lambda xml: xml.replace(b"<row ", b"<!--> <row > </sheetData> --><row "),
+    "instructions": lambda xml: re.sub(rb"<(worksheet|c) ", rb"<?a <row > <!-- ?><\1 ", xml),
+    "cdata": lambda xml: re.sub(
+        rb"<t>(.*?)</t>", lambda m: b"<t><![CDATA[%s]]></t>" % plain(m[1]), xml
+    ),
+    "attributes": lambda xml: xml.replace(b"<row ", b"<row xmlns:r='1' a='/>' ").replace(
+        b'"', b"'"
+    ),
+    "long tail": lambda xml: xml.replace(
+        b"</sheetData>", b"</sheetData >" + b"<rowBreaks/>" * 50_000
+    ),
+    "anchors": lambda xml: xml.replace(
+        b"</sheetData>", b"</sheetData>" + b'<from><row xmlns="a">1</row></from>' * 20_000
+    ),
+    "marked": lambda xml: b"\xef\xbb\xbf" + xml,
+    "latin-1": lambda xml: xml.decode().replace("UTF-8", "ISO-8859-1").encode("latin-1"),
+    "utf-16": lambda xml: xml.decode().replace("UTF-8", "UTF-16").encode("utf-16"),
+    # The bytes of these letters spell `<row>`.
+    "utf-16 like tags": lambda xml: (
+        xml.decode().replace("UTF-8", "UTF-16").replace("<c ", '<c a="爼睯举" ').encode("utf-16")
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
 def test_a_sheet_of_many_pieces(lakelet, tmp_path, change):
     rows = [(n, f"é<row r='{n}'>!") for n in range(6000)]
     with_xlsxwriter(tmp_path / "a.xlsx", [["n", "s"], *rows], constant_memory=True)
@@ -175,6 +192,83 @@ def test_a_sheet_of_many_pieces(lakelet, tmp_path, change):
 
 def plain(xml):
     return html.unescape(xml.decode()).encode()
+
+
+def text(xml):
+    return f'<c t="inlineStr"><is>{xml}</is></c>'
+
+
+# The styles are a date, a timestamp, a time and `00000`, from 1.
+CELLS = [
+    (text("<t>&lt;&gt;&amp;lt;&quot;&apos;&#233;&#x1F600;</t>"), "<>&lt;\"'é😀"),
+    (text("<t>a<!-- &#0; -->b<![CDATA[&#0;]]]]><![CDATA[>]]><?c?>d</t>"), "ab&#0;]]>d"),
+    (text("<t>a\r\nb\rc&#13;d_x000D_\ne</t>"), "a\nb\nc\rd\r\ne"),
+    (text("<t>_xD83D__xDE00_ _xD83D_ _x005f_x0041_ _x41_</t>"), "😀 _xD83D_ _x0041_ _x41_"),
+    (
+        text('<r><t>a</t></r>\n<r><rPr><b/></rPr><t xml:space="preserve"> </t></r><r><t>b</t></r>'),
+        "a b",
+    ),
+    (text("<r><t>_x00</t></r><r><t>41_</t></r>"), "_x0041_"),
+    (text('<t>東京</t><rPh sb="0" eb="2"><t>トウキョウ</t></rPh><phoneticPr fontId="1"/>'), "東京"),
+    ('<c t="str"><f>"a "</f><v>a  b_x0021_</v></c>', "a  b!"),
+    ('<c t="s"><v>\n  0\n</v></c>', "first"),
+    ('<c t="b"><v> 0 </v></c>', False),
+    ('<c s="1"><v>\n  45418\n</v></c>', "2024-05-06"),
+    ('<c xmlns:s="a" xmlns:t="b" s="1"><v>45418</v></c>', "2024-05-06"),
+    ('<c s="1" t="d"><v>2024-05-06T00:00:00.000Z</v></c>', "2024-05-06"),
+    ('<c s="2" t="d"><v>2024-05-06T23:59:59.99999999998</v></c>', "2024-05-07 00:00:00"),
+    ('<c s="2" t="d"><v>1850-05-06T08:05:01.2500000</v></c>', "1850-05-06 08:05:01.25"),
+    ('<c s="3" t="d"><v>18:29:59.99999999999840128</v></c>', "18:30:00"),
+    ('<c s="4"><v>2134.0</v></c>', "02134"),
+    ('<c s="4"><v>2.5</v></c>', 2.5),
+]
+
+
+def with_cells(path, cells):
+    """A row of them under a header."""
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["first", *(f"c{n}" for n in range(1, len(cells)))])
+        for column, code in enumerate([*FORMATS.values(), "00000"]):
+            sheet.write(1, column, 1, book.add_format({"num_format": code}))
+    row = f'<row r="2">{"".join(cells)}</row>'.encode()
+    rewrite(path, SHEET, lambda xml: re.sub(rb'<row r="2".*</row>', lambda _: row, xml))
+
+
+def test_cells_as_other_programs_write_them(lakelet, tmp_path):
+    cells, values = zip(*CELLS, strict=True)
+    with_cells(tmp_path / "a.xlsx", cells)
+    assert lakelet.rows("FROM read_xlsx('a.xlsx', header=true)") == [values]
+    with_cells(tmp_path / "a.xlsx", ['<c r="b2"><v>7</v></c>', ""])
+    assert lakelet.rows("FROM read_xlsx('a.xlsx', header=true)") == [(None, 7)]
+
+
+@pytest.mark.parametrize("reference", ["&#0;", "&#x00;", "&#55357;&#56832;", "&#x110000;"])
+def test_a_reference_to_no_character_is_refused(lakelet, tmp_path, reference):
+    with_cells(tmp_path / "a.xlsx", [text(f"<t>a{reference}b</t>")])
+    assert "a character that XML does not allow" in lakelet.error("FROM 'a.xlsx'")
+
+
+def test_a_style_in_two_forms_counts_once(lakelet, tmp_path):
+    with_xlsxwriter(tmp_path / "a.xlsx", [NAMES, *ROWS])
+    forms = rb'<mc:Choice Requires="hs">\2</mc:Choice><mc:Fallback>\2</mc:Fallback>'
+    offered = rb"\1<mc:AlternateContent>%s</mc:AlternateContent>" % forms
+    first_style = re.compile(rb"(<cellXfs[^>]*>)(<xf [^>]*/>)")
+    rewrite(tmp_path / "a.xlsx", "xl/styles.xml", lambda xml: first_style.sub(offered, xml))
+    assert lakelet.rows("FROM 'a.xlsx'") == SHOWN
+
+
+def test_escapes_in_a_name_and_backslashes_in_the_archive(lakelet, tmp_path):
+    with_xlsxwriter(tmp_path / "a.xlsx", [NAMES, *ROWS])
+    rewrite(tmp_path / "a.xlsx", "xl/workbook.xml", lambda x: x.replace(b"Sheet1", b"a_x0020_b"))
+    with (
+        zipfile.ZipFile(tmp_path / "a.xlsx") as old,
+        zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name.replace("/", "\\"), old.read(name))
+    for name in ["a.xlsx", "b.xlsx"]:
+        assert lakelet.rows(f"FROM read_xlsx('{name}', sheet='a b')") == SHOWN
 
 
 def test_many_shared_strings_and_a_wrong_checksum(lakelet, tmp_path):
