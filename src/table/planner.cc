@@ -13,6 +13,8 @@ namespace {
 // A longer plan is stored, so that no query nests too deeply.
 constexpr size_t kMostSteps = 32;
 constexpr uint64_t kBytesPerValue = 8;
+constexpr size_t kMostDescribed = 256;
+constexpr size_t kLongestDescribed = 16 << 10;
 
 Work WorkOf(const Node& node) {
   Work work = node.work;
@@ -99,6 +101,7 @@ engine::Result Planner::Execute(const std::string& sql) {
 
 void Planner::ExecuteScript(const std::string& sql,
                             const std::function<void(engine::Result&)>& on_result) {
+  described_.clear();  // it may change a macro, a variable or a setting
   if (std::exchange(keeps_row_order_, false)) session_.Execute("RESET disabled_optimizers");
   ThrowIfInterrupted();
   session_.ExecuteScript(sql, on_result);
@@ -162,7 +165,7 @@ void Planner::Bind(Node& node) {
   try {
     const std::string query = node.recipe.write(step);
     node.recipe.arguments.Finish();
-    engine::Description description = engine::Describe(session_, "FROM (" + query + ")");
+    engine::Description description = DescribeStep(query, step.work == Work::kAtOnce);
     node.columns = std::move(description.columns);
     node.work = step.has_user_sql && !description.is_repeatable ? Work::kAtOnce : step.work;
   } catch (const Error& error) {
@@ -174,6 +177,16 @@ void Planner::Bind(Node& node) {
   }
   node.rereads = step.rereads;
   node.input_columns = std::move(input_columns);
+}
+
+// A loop over files or values repeats most of its steps. The stubs in a step's query spell out its
+// inputs' columns, so the same text binds the same way, unless it also names a table.
+engine::Description Planner::DescribeStep(const std::string& query, bool names_tables) {
+  if (const auto known = described_.find(query); known != described_.end()) return known->second;
+  engine::Description description = engine::Describe(session_, "FROM (" + query + ")");
+  if (described_.size() >= kMostDescribed) described_.clear();
+  if (!names_tables && query.size() <= kLongestDescribed) described_.emplace(query, description);
+  return description;
 }
 
 // Takes up the types that the sources have turned out to have.

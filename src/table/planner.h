@@ -2,10 +2,12 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "engine/describe.h"
 #include "engine/packed.h"
 #include "table/plan.h"
 
@@ -66,6 +68,7 @@ class Planner {
   void BeforeRunning(const std::string& sql);
   uint64_t Fill(const std::string& table, const std::string& query, const engine::PackedRows* from);
   void Bind(Node& node);
+  engine::Description DescribeStep(const std::string& query, bool names_tables);
   void Refresh(Node& node);
   Relation Compose(Node& node);
   bool Retype(Node& node);
@@ -84,6 +87,7 @@ class Planner {
   std::vector<std::shared_ptr<const std::string>> tables_;
   size_t tables_made_ = 0;
   bool keeps_row_order_ = false;
+  std::map<std::string, engine::Description> described_;  // by the query of a step
 };
 
 }  // namespace lakelet::table

@@ -26,7 +26,7 @@ def original(tmp_path_factory):
 
 @pytest.fixture
 def csv(original):
-    return Path(shutil.copy(original, "m.csv"))
+    return Path(shutil.copy2(original, "m.csv"))
 
 
 @pytest.fixture
@@ -173,6 +173,26 @@ def test_order_holds_on_many_threads(sdb, table):
     table.sort({"g": "asc"}).add_row_number("place").accumulate("x", "sum", categories="g")
     assert table.get_values("id") == sorted(ids, key=lambda n: n * 7 % 10)
     assert table.get_values("place") == ids
+
+
+def test_a_repeated_step_is_checked_against_what_holds_now(sdb):
+    def loaded(*values, name="t"):
+        return sdb.new_table(name).load_array([{"x": value} for value in values])
+
+    sdb.custom_query("CREATE MACRO twice(x) AS x * 2")
+    for _ in range(2):
+        assert loaded(1, 2).filter("twice(x) > 2").get_values("x") == [2]
+    with pytest.raises(lakelet.Error, match="VARCHAR"):
+        loaded("a").filter("twice(x) > 2")
+    sdb.custom_query("DROP MACRO twice")
+    with pytest.raises(lakelet.Error, match="twice"):
+        loaded(1, 2).filter("twice(x) > 2")
+
+    other = loaded(2, name="other")
+    assert loaded(1, 2).filter("x IN (FROM other)").get_values("x") == [2]
+    other.add_column("y", "integer", "1")
+    with pytest.raises(lakelet.Error, match=r"^filter\(\): .*2 columns"):
+        loaded(1, 2).filter("x IN (FROM other)")
 
 
 def test_a_long_chain_of_verbs(sdb):
