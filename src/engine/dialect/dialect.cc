@@ -31,6 +31,22 @@ constexpr auto kTriggers = std::to_array<std::string_view>({"alter",     "commen
                                                             "update",    "use",
                                                             "vacuum",    "volume"});
 
+// How much of the text is an opening, such as CREATE TEMP TABLE, that no addition has.
+size_t PlainOpening(std::string_view sql) {
+  constexpr auto kOpenings =
+      std::to_array<std::string_view>({"create temp ", "create temporary ",
+                                       "create or replace temp ", "create or replace temporary "});
+  size_t size = std::min(sql.find_first_not_of(" \t\r\n"), sql.size());
+  const auto take = [&](std::string_view words) {
+    const bool is_next =
+        duckdb::StringUtil::Lower(std::string(sql.substr(size, words.size()))) == words;
+    if (is_next) size += words.size();
+    return is_next;
+  };
+  if (std::ranges::any_of(kOpenings, take)) take("table ");
+  return size;
+}
+
 Relation TimeTravel(const Syntax& syntax) {
   auto table = make_uniq<duckdb::BaseTableRef>();
   table->SetQualifiedName(NameOf(TableNameIn(syntax)));
@@ -114,7 +130,7 @@ void RegisterDialects(duckdb::DatabaseInstance& database) {
 
 bool MayNeedAdditions(std::string_view sql) {
   std::string word;
-  for (size_t i = 0; i <= sql.size(); ++i) {
+  for (size_t i = PlainOpening(sql); i <= sql.size(); ++i) {
     const auto c = static_cast<unsigned char>(i < sql.size() ? sql[i] : ' ');
     if (std::isalpha(c) != 0 || c == '_') {
       word += static_cast<char>(std::tolower(c));
