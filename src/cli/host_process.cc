@@ -11,7 +11,7 @@ HostProcess::HostProcess(const std::string& temp_dir, const std::vector<std::str
       process_(jobs::PythonHost(folder_.Path() / "host").Start(arguments, variables)) {}
 
 std::optional<int> HostProcess::Poll(std::chrono::milliseconds patience) {
-  return process_->Poll(patience, [this](std::string_view text) {
+  const std::optional<int> status = process_->Poll(patience, [this](std::string_view text) {
     for (const char c : text) {
       if (c != '\n') {
         line_ += c;
@@ -23,6 +23,8 @@ std::optional<int> HostProcess::Poll(std::chrono::milliseconds patience) {
                                        : WriteMessage(line);
     }
   });
+  if (status && !line_.empty()) WriteMessage(std::exchange(line_, ""));
+  return status;
 }
 
 }  // namespace lakelet::cli

@@ -11,6 +11,7 @@
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "operations/file_functions.h"
+#include "operations/file_host.h"
 #include "render/escape.h"
 #include "storage/scratch_folder.h"
 
@@ -68,7 +69,8 @@ engine::Session& Program::Session(bool for_users_sql) {
   if (!session_) {
     const engine::SessionOptions options{
         .dialect = for_users_sql && options_.dialect ? *options_.dialect : engine::Dialect::kDuckDb,
-        .on_notice = WriteMessage,
+        // A command's own statements may each give the same notice.
+        .on_notice = for_users_sql ? WriteMessage : operations::WithoutRepeats(WriteMessage),
         .track_progress = CanShowStatus()};
     watcher_.Watch(&session_.emplace(Database(), options));
   }

@@ -26,12 +26,12 @@ constexpr std::string_view kHelp =
   .read FILE     Run the statements in a file
   .quit          Leave, as Ctrl-D does)";
 
-// Not in the home, which only the first stored table creates.
+// Not in the home, which only the first stored table creates. Empty if there is no place for it.
 std::filesystem::path HistoryFile() {
   const char* state = std::getenv("XDG_STATE_HOME");
   if (state != nullptr && *state == '/') return std::filesystem::path(state) / "lakelet/history";
   const char* home = std::getenv("HOME");
-  if (home == nullptr) return "/dev/null";
+  if (home == nullptr || *home != '/') return {};
   return std::filesystem::path(home) / ".local/state/lakelet/history";
 }
 
@@ -69,12 +69,13 @@ class Shell {
   void Take(const std::string& line) {
     const std::string entry = Trim(pending_ += line);
     if (entry.empty()) pending_.clear();
-    const bool command = entry.starts_with('.') || entry == "quit" || entry == "exit";
+    const std::string bare = Trim(entry.substr(0, entry.find_last_not_of(';') + 1));
+    const bool command = entry.starts_with('.') || bare == "quit" || bare == "exit";
     if (!command && !session_.EndsStatement(entry)) return;
     pending_.clear();
     editor_.Remember(entry);
     try {
-      command ? RunCommand(entry) : RunSql(entry);
+      command ? RunCommand(bare) : RunSql(entry);
     } catch (const Error& error) {
       if (StopSignal() != 0 && StopSignal() != SIGINT) throw;
       WriteMessage(StopSignal() == 0 ? error.what() : "Interrupted");
@@ -93,12 +94,12 @@ class Shell {
   }
 
   void RunCommand(const std::string& line) {
-    const std::string name = line.substr(0, line.find_first_of(" ;"));
+    const std::string name = line.substr(0, line.find_first_of(" \t"));
     const std::string value = Trim(line.substr(name.size()));
     const auto* format =
         std::ranges::find(render::kFormatNames, value, [](const auto& each) { return each.first; });
     const uint64_t number = ParseWholeNumber(value).value_or(0);
-    if (name.ends_with("quit") || name.ends_with("exit")) {
+    if (name == ".quit" || name == ".exit" || name == "quit" || name == "exit") {
       done_ = true;
     } else if (name == ".format" && format != render::kFormatNames.end()) {
       program_.SetFormat(format->second);

@@ -21,6 +21,7 @@ std::optional<uint64_t> ParseWholeNumber(std::string text) {
   const size_t mark = text.find_first_of("eE");
   if (mark == std::string::npos) return ParseDigits<uint64_t>(text);
 
+  if (text[mark + 1] == '+') text.erase(mark + 1, 1);  // as printf writes it
   const std::optional<uint8_t> exponent = ParseDigits<uint8_t>(text.substr(mark + 1));
   text.resize(mark);
   size_t decimals = 0;

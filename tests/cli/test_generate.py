@@ -20,7 +20,7 @@ def parse(text, separator=";"):
 
 
 def test_follows_the_rules_of_the_contest(lakelet):
-    header, *lines = generate(lakelet, "--rows", "2.5e4").splitlines()
+    header, *lines = generate(lakelet, "--rows", "2.5e+04").splitlines()
     assert (header, len(lines)) == ("city;temp", 25000)
     assert all(re.fullmatch(r'[^;"]{1,100};(?!-0\.0)-?[1-9]?\d\.\d', line) for line in lines)
 

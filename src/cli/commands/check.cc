@@ -83,7 +83,7 @@ void AddCheck(Command program) {
   operations::ContractSource& source = arguments.source;
   operations::CheckOptions& options = arguments.options;
   contract::Policy& policy = options.policy;
-  command.Add("FILE", arguments.files, "Parquet or CSV files, folders or globs").Required();
+  command.Add("FILE", arguments.files, "Parquet, CSV or Excel files, folders or globs").Required();
   const Option like =
       command.Add("--like", source.like, "A file with the right names and types").ValueName("FILE");
   command.Add("--contract", source.contract, "A contract in the Open Data Contract Standard")

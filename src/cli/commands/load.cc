@@ -6,6 +6,7 @@
 #include "cli/file_commands.h"
 #include "render/escape.h"
 #include "render/quantity.h"
+#include "render/rows.h"
 
 namespace lakelet::cli {
 namespace {
@@ -20,9 +21,10 @@ ExitStatus Run(Program& program, const operations::LoadRequest& request,
                     request.table, render::Quantity(done.skipped_files, "file"))) +
                 '\n');
   } else {
-    engine::Result figures =
-        program.Session().Execute("SELECT ? AS rows, ? AS loaded_files, ? AS skipped_files",
-                                  {{done.rows}, {done.loaded_files}, {done.skipped_files}});
+    render::Rows figures({{"rows", "BIGINT", true},
+                          {"loaded_files", "BIGINT", true},
+                          {"skipped_files", "BIGINT", true}});
+    figures.Add({done.rows, done.loaded_files, done.skipped_files});
     program.Print(figures);
   }
   return ExitStatus::kDone;

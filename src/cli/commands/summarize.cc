@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "cli/console.h"
 #include "cli/file_commands.h"
-#include "cli/signals.h"
 
 namespace lakelet::cli {
 namespace {
@@ -19,33 +17,11 @@ struct Arguments {
   std::optional<uint64_t> decimals;
 };
 
-// Like the program's own session, but a notice that several statements give is printed once.
-class WatchedSession {
- public:
-  explicit WatchedSession(Program& program)
-      : watcher_(program.Watcher()),
-        session_(program.Database(), {.on_notice = operations::WithoutRepeats(WriteMessage),
-                                      .track_progress = CanShowStatus()}) {
-    watcher_.Watch(&session_);
-  }
-  WatchedSession(const WatchedSession&) = delete;
-  WatchedSession& operator=(const WatchedSession&) = delete;
-  ~WatchedSession() { watcher_.Watch(nullptr); }
-
-  engine::Session& Get() { return session_; }
-
- private:
-  Watcher& watcher_;
-  engine::Session session_;
-};
-
 void PrintSummary(Program& program, Arguments arguments) {
   const operations::CsvOptions csv(arguments.csv);
-  WatchedSession session(program);
-  ThrowIfStopped();
   std::ranges::replace(arguments.files, "-", "/dev/stdin");
   arguments.options.decimals = arguments.decimals;
-  engine::Result result = table::SummarizeFiles(session.Get(), program.Database().Options(),
+  engine::Result result = table::SummarizeFiles(program.Session(), program.Database().Options(),
                                                 arguments.files, csv, arguments.options);
   program.Print(result);
 }
@@ -69,7 +45,8 @@ void AddSummarize(Command program) {
        "lakelet summarize m.csv --by city    # counts the rows of each city"});
   auto& arguments = command.Keep<Arguments>();
   table::SummarizeOptions& options = arguments.options;
-  command.Add("FILE", arguments.files, "CSV, Parquet or JSON files, folders or globs").Required();
+  command.Add("FILE", arguments.files, "CSV, Parquet, Excel or JSON files, folders or globs")
+      .Required();
   command.Add("--values", options.values, "The columns to summarize (default: all)")
       .CommaSeparated()
       .ValueName("A,B");
