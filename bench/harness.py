@@ -52,6 +52,8 @@ class Case:
     on_request: bool = False
     # The peer that the target is set against, if not the fastest.
     against: str | None = None
+    # Contenders that are Lakelet too, through other interfaces. The target is then theirs.
+    interfaces: Sequence[str] = ()
 
 
 @dataclass
@@ -137,8 +139,19 @@ def run_process(
         return Measurement(seconds, peak_bytes(usage), answer(output))
 
 
+@dataclass(frozen=True)
+class Sql:
+    """A contender that runs `lakelet sql`, and whose text another interface can be given."""
+
+    text: str
+    options: Sequence[str | Path]
+
+    def __call__(self) -> Measurement:
+        return run_program("sql", self.text, "--format", "json", *self.options)
+
+
 def lakelet_sql(sql: str, *options: str | Path) -> Contender:
-    return lambda: run_program("sql", sql, "--format", "json", *options)
+    return Sql(sql, options)
 
 
 def in_new_process(function: Callable[..., Value], *arguments: object) -> Value:

@@ -43,7 +43,9 @@ def chosen(name: str, case: Case, patterns: list[str]) -> bool:
     return any(fnmatch(name, each) or name.startswith(f"{each}:") for each in patterns)
 
 
-def measure(contenders: Mapping[str, Contender], runs: int) -> dict[str, list[Measurement]]:
+def measure(
+    case: Case, contenders: Mapping[str, Contender], runs: int
+) -> dict[str, list[Measurement]]:
     """Lets the contenders take turns. A peer that fails, as by running out of memory, drops out."""
     results: dict[str, list[Measurement]] = {name: [] for name in contenders}
     for _ in range(runs):
@@ -53,7 +55,7 @@ def measure(contenders: Mapping[str, Contender], runs: int) -> dict[str, list[Me
             try:
                 earlier.append(contenders[name]())
             except Exception as error:
-                if name == LAKELET:
+                if name in (LAKELET, *case.interfaces):
                     raise
                 print(f"  {name:<10} failed: {error!r}")
                 del results[name]
@@ -63,7 +65,8 @@ def measure(contenders: Mapping[str, Contender], runs: int) -> dict[str, list[Me
 def report(case: Case, results: Mapping[str, list[Measurement]]) -> bool:
     """Prints each contender's best time. Returns whether a peer ran, and all answers agree."""
     best = {name: min(each.seconds for each in runs) for name, runs in results.items()}
-    agreed = len(results) > 1
+    peers = {name: best[name] for name in best if name not in (LAKELET, *case.interfaces)}
+    agreed = bool(peers)
     for name, runs in results.items():
         peak = max(each.peak_bytes for each in runs) / 1e6
         ratio = "" if name == LAKELET else f"{best[name] / best[LAKELET]:9.1f} times Lakelet's time"
@@ -73,12 +76,13 @@ def report(case: Case, results: Mapping[str, list[Measurement]]) -> bool:
         if fault := next(filter(None, faults), None):
             print(f"  THE ANSWERS DIFFER: {fault}")
             agreed = False
-    ours_seconds = best.pop(LAKELET)
     if case.target and agreed:
-        rival = case.against if case.against in best else min(best, key=best.__getitem__)
-        speedup = best[rival] / ours_seconds
-        verdict = "met" if speedup >= case.target else "MISSED"
-        print(f"  {speedup:.1f} times the speed of {rival}; target {case.target:g}: {verdict}")
+        rival = case.against if case.against in peers else min(peers, key=peers.__getitem__)
+        for name in case.interfaces or [LAKELET]:
+            speedup = peers[rival] / best[name]
+            verdict = "met" if speedup >= case.target else "MISSED"
+            figure = f"{name}: {speedup:.1f}" if case.interfaces else f"{speedup:.1f}"
+            print(f"  {figure} times the speed of {rival}; target {case.target:g}: {verdict}")
     return agreed
 
 
@@ -117,9 +121,11 @@ def main() -> None:
             continue
         print(f"\n{name}", flush=True)
         contenders = {
-            who: run for who, run in case.prepare().items() if not wanted or who.lower() in wanted
+            who: run
+            for who, run in case.prepare().items()
+            if not wanted or who.lower() in wanted or who in case.interfaces
         }
-        if not report(case, measure(contenders, arguments.runs)):
+        if not report(case, measure(case, contenders, arguments.runs)):
             failed.append(name)
         data.clean(cached_too=arguments.discard)
     if failed:

@@ -82,6 +82,10 @@ const programs = {
       return valuesOf(rows);
     };
   },
+  async sql({ query }) {
+    await query("SELECT 1");
+    return async () => valuesOf(await query(argument));
+  },
   async objects(engine) {
     await engine.query("SELECT 1");
     return async () => ends(await engine.objects());

@@ -37,6 +37,11 @@ def statements(side: str, count: int) -> Callable[[], Rows]:
     return lambda: [connection.execute(sql, [n % 1000]).fetchone() for n in range(count)]
 
 
+def query(sql: str) -> Callable[[], Rows]:
+    connection = _library("lakelet").connect()
+    return lambda: list(connection.execute(sql).fetchall())
+
+
 def _reader(side: str, form: str, path: Path) -> Callable[[], Any]:
     if side == "polars":
         read = _library(side).read_parquet
