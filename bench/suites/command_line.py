@@ -21,6 +21,9 @@ from harness import (
 from peers import duckdb_sql, from_cold, quoted
 
 COLUMNS = ["id", "day", "region", "product", "amount", "code_0"]
+# The peers write the same rows, but do not look for formulas in them.
+DUCKDB_SHEET = "FORMAT csv, FORCE_QUOTE (day, region, product, code_0), NEW_LINE '\\r\\n'"
+POLARS_SHEET = {"quote_style": "non_numeric", "line_terminator": "\r\n"}
 
 
 def digest(path: Path, skipped_lines: int = 0) -> Rows:
@@ -35,11 +38,11 @@ def digest(path: Path, skipped_lines: int = 0) -> Rows:
     return [[hasher.hexdigest()]]
 
 
-def polars_copy(path: Path, output: Path, sink: str) -> Callable[[], Rows]:
+def polars_copy(path: Path, output: Path, sink: str, options: dict[str, str]) -> Callable[[], Rows]:
     import polars as pl
 
     def work() -> Rows:
-        getattr(pl.scan_parquet(path).select(COLUMNS), sink)(output)
+        getattr(pl.scan_parquet(path).select(COLUMNS), sink)(output, **options)
         return []
 
     return work
@@ -52,21 +55,24 @@ def printing(data: Data, name: str) -> dict[str, Contender]:
     cells = f"SELECT concat('| ', concat_ws(' | ', {', '.join(COLUMNS)}), ' |') FROM ({sql})"
     copied, options, sink = {
         "csv": (sql, "FORMAT csv", "sink_csv"),
+        "spreadsheet": (sql, DUCKDB_SHEET, "sink_csv"),
         "jsonl": (sql, "FORMAT json", "sink_ndjson"),
         "json": (sql, "FORMAT json, ARRAY", None),
         "markdown": (cells, "FORMAT csv, HEADER false", None),
     }[name]
+    is_sheet = name == "spreadsheet"  # whose header alone has a byte order mark
 
     def written(contender: Contender) -> Contender:
-        return lambda: replace(contender(), answer=digest(output))
+        return lambda: replace(contender(), answer=digest(output, int(is_sheet)))
 
-    ours = partial(digest, skipped_lines=2 if name == "markdown" else 0)
+    ours = partial(digest, skipped_lines=2 if name == "markdown" else int(is_sheet))
     contenders: dict[str, Contender] = {
         LAKELET: partial(run_program, "sql", sql, "--format", name, output=output, answer=ours),
         "DuckDB": written(peer(duckdb_sql, f"COPY ({copied}) TO {quoted(output)} ({options})")),
     }
     if sink:
-        contenders["Polars"] = written(peer(polars_copy, path, output, sink))
+        style = POLARS_SHEET if is_sheet else {}
+        contenders["Polars"] = written(peer(polars_copy, path, output, sink, style))
     return contenders
 
 
@@ -99,6 +105,6 @@ def duckdb_table(sql: str) -> Callable[[], Rows]:
 def cases(data: Data) -> Iterator[Case]:
     start = {LAKELET: lakelet_sql("SELECT 1"), "DuckDB": peer(from_cold, duckdb_sql, "SELECT 1")}
     yield Case("start", lambda: start, 2)
-    for name in ("csv", "json", "jsonl", "markdown"):
+    for name in ("csv", "spreadsheet", "json", "jsonl", "markdown"):
         yield Case(f"print-{name}", partial(printing, data, name), 2)
     yield Case("print-table", partial(table, data), 1)

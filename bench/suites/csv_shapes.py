@@ -126,13 +126,15 @@ def join(data: Data) -> dict[str, Contender]:
     return engines(sql, t=sales(data, 5_000_000, "csv"), u=codes)
 
 
-def late_type(data: Data) -> dict[str, Contender]:
-    """The peers fail unless they are told to read every row for the types."""
-    last = data.rows(10_000_000) - 1
-    amount = f"if(i = {last}, '0.5', (hash(i, 1) % 1000)::VARCHAR) AS amount"
-    path = columns_of(
-        data, "late-type", 10_000_000, ["'region ' || hash(i) % 12 AS region", amount]
-    )
+def late_type(data: Data, share: float) -> dict[str, Contender]:
+    """One value, after a share of the rows, has a fraction.
+
+    The peers fail unless they are told to read every row for the types.
+    """
+    odd = int((data.rows(10_000_000) - 1) * share)
+    amount = f"if(i = {odd}, '0.5', (hash(i, 1) % 1000)::VARCHAR) AS amount"
+    columns = ["'region ' || hash(i) % 12 AS region", amount]
+    path = columns_of(data, f"type-at-{share:g}", 10_000_000, columns)
     whole = f"WITH t AS (FROM read_csv({quoted(path)}, sample_size=-1)) {BY_REGION}"
     return {
         LAKELET: lakelet_sql(with_tables(BY_REGION, {"t": path})),
@@ -178,4 +180,6 @@ def cases(data: Data) -> Iterator[Case]:
     yield Case("sort", partial(on_sales, in_order), 1)
     median = "SELECT region, median(amount) AS middle FROM t GROUP BY region ORDER BY region"
     yield Case("median", partial(on_sales, median), 1)
-    yield Case("late-type", partial(late_type, data), 2)
+    yield Case("late-type", partial(late_type, data, 1), 2)
+    # No sample falls here, so the statement is run a second time.
+    yield Case("unsampled-type", partial(late_type, data, 0.97), 2)
