@@ -73,7 +73,8 @@ class Key {
     return hn::ExtractBlock<(kLanes / 16) - 1>(last_part);
   }
 
-  std::array<hn::Vec<Whole>, kParts> parts_;
+  // On Arm, GCC cannot build vectors in the constructor of a std::array.
+  hn::Vec<Whole> parts_[kParts];
 };
 
 HWY_INLINE bool IsZero(hn::Vec<Whole> bits) {

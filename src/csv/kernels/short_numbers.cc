@@ -33,6 +33,7 @@ constexpr uint32_t kMinus = '-' ^ '0';
 
 // Eight bytes for each row. Packed into words, the rows of each 128 bits stay there: so with eight
 // rows, the words are those of rows 0, 1, 4, 5, 2, 3, 6 and 7.
+// Make one with braces: on Arm, GCC cannot compile its default constructor.
 struct Wide {
   LongVec first;
   LongVec second;
@@ -76,7 +77,7 @@ HWY_INLINE LongVec Gather(size_t row, const AddressOf& address_of) {
 // Each field's length plus one, or 16 if that is less.
 template <class Stride>
 HWY_INLINE WordVec Spans(const uint32_t* marks, Stride stride) {
-  Wide pairs;
+  Wide pairs{};
   if constexpr (std::is_integral_v<Stride>) {
     const auto pair_of = [=](size_t row) { return marks + (row * stride); };
     pairs = {Gather(0, pair_of), Gather(kRows / 2, pair_of)};
@@ -217,10 +218,10 @@ class EvenDecoder {
   HWY_INLINE uint64_t Decode(Wide tails, WordVec spans, int64_t* values) const {
     const auto zeros = hn::Set(Longs(), kEachByte * '0');
     auto junk = hn::ShiftLeft<3>(hn::Sub(hn::Set(Words(), 9), spans));
-    Wide text;
+    Wide text{};
     if constexpr (kRagged) {
       const Wide in_field = From(junk);
-      Wide added;
+      Wide added{};
       text = {FillOut(hn::And(hn::Xor(tails.first, zeros), in_field.first), added.first),
               FillOut(hn::And(hn::Xor(tails.second, zeros), in_field.second), added.second)};
       // With several points, fewer than no bits may have been added.

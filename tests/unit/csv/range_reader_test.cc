@@ -130,6 +130,7 @@ TEST_F(RangeReaderTest, FieldsGrowDenserAndSparserOverManyBlocks) {
         text += (random() % 100 == 0 ? '"' + field + ",\"" : field) + ",,,\n"[random() % 4];
       }
     }
+    for (int row = 0; row < 70; ++row) text += std::string(58, ',') + "x\n";
     ExpectAsOracle(text, {}, 1 << 20);
   });
 }
