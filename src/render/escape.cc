@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "render/text_column.h"
 #include "render/unicode.h"
@@ -77,7 +76,22 @@ std::string SpellOutControls(std::string_view text, bool keep_layout) {
 }
 
 bool IsAlphanumeric(char byte) {
-  return std::isalnum(static_cast<uint8_t>(byte)) != 0;
+  const auto lower = static_cast<char>(byte | 0x20);
+  return (lower >= 'a' && lower <= 'z') || (byte >= '0' && byte <= '9');
+}
+
+// For values that need no more than that.
+void AddInQuotes(const TextColumn& plain, std::string_view null, TextColumn& out) {
+  out.AddEachOf(plain, 2, null, [values = plain.View()](size_t row, char* end) {
+    *end = '"';
+    end = values.CopyPadded(row, end + 1);
+    *end = '"';
+    return end + 1;
+  });
+}
+
+bool MayBeFormula(std::string_view text) {
+  return !text.empty() && !IsAlphanumeric(text[0]);
 }
 
 }  // namespace
@@ -133,12 +147,7 @@ void AddJsonStrings(const TextColumn& plain, TextColumn& out) {
     }
     return;
   }
-  out.AddEachOf(plain, 2, "null", [values = plain.View()](size_t row, char* end) {
-    *end = '"';
-    end = values.CopyPadded(row, end + 1);
-    *end = '"';
-    return end + 1;
-  });
+  AddInQuotes(plain, "null", out);
 }
 
 void AddCsvField(std::string_view text, char separator, TextColumn& out) {
@@ -161,7 +170,7 @@ void AddQuotedCsvField(std::string_view text, TextColumn& out) {
 }
 
 void AddSpreadsheetText(std::string_view text, TextColumn& out) {
-  if (!text.empty() && IsAlphanumeric(text[0])) return AddQuotedCsvField(text, out);
+  if (!MayBeFormula(text)) return AddQuotedCsvField(text, out);
   const size_t first = text.find_first_not_of(" \t\r\n");
   const auto starts_formula = [&](std::string_view sign) {
     return text.substr(first).starts_with(sign);
@@ -173,6 +182,15 @@ void AddSpreadsheetText(std::string_view text, TextColumn& out) {
     AddQuotedCsvField(std::string("'").append(text), out);
   } else {
     AddQuotedCsvField(text, out);
+  }
+}
+
+void AddSpreadsheetTexts(const TextColumn& plain, TextColumn& out) {
+  bool is_plain = plain.AllBytes().find('"') == std::string_view::npos;
+  for (size_t row = 0; is_plain && row < plain.Size(); ++row) is_plain = !MayBeFormula(plain[row]);
+  if (is_plain) return AddInQuotes(plain, "", out);
+  for (size_t row = 0; row < plain.Size(); ++row) {
+    plain.IsNull(row) ? out.AddNull() : AddSpreadsheetText(plain[row], out);
   }
 }
 

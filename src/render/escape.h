@@ -28,6 +28,8 @@ void AddMarkdownCell(std::string_view text, TextColumn& out);
 
 // Adds each value as `AddJsonString` does, and each NULL as `null`.
 void AddJsonStrings(const TextColumn& plain, TextColumn& out);
+// Adds each value as `AddSpreadsheetText` does, and each NULL as nothing.
+void AddSpreadsheetTexts(const TextColumn& plain, TextColumn& out);
 
 // Whether a reader that has to detect the separator could take something in `text` for it.
 bool HasOtherSeparator(std::string_view text);

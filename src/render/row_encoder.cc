@@ -1,10 +1,12 @@
 #include "render/row_encoder.h"
 
+#include <cstring>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
+#include "render/digits.h"
 #include "render/escape.h"
 
 namespace lakelet::render {
@@ -66,6 +68,32 @@ RowLayout MarkdownLayout(const std::vector<Column>& columns) {
   return layout;
 }
 
+// Up to seven bytes of text fit a word, whose last byte is their number.
+constexpr int kSizeShift = 56;
+
+// Nothing if any of the texts is too long.
+std::vector<uint64_t> AsWords(const TextColumn& texts) {
+  std::vector<uint64_t> words(texts.Size());
+  for (size_t at = 0; at < words.size(); ++at) {
+    if (texts[at].size() >= sizeof(uint64_t)) return {};
+    std::memcpy(&words[at], texts[at].data(), texts[at].size());
+    words[at] |= uint64_t{texts[at].size()} << kSizeShift;
+  }
+  return words;
+}
+
+// `write_glue(index, out)` writes what comes before that cell of a row, or after its last.
+template <class WriteGlue>
+void Interleave(std::span<const TextColumn::Values> columns, size_t rows, char* out,
+                WriteGlue write_glue) {
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t index = 0; index < columns.size(); ++index) {
+      out = columns[index].CopyPadded(row, write_glue(index, out));
+    }
+    out = write_glue(columns.size(), out);
+  }
+}
+
 }  // namespace
 
 RowLayout LayoutOf(Format format, const std::vector<Column>& columns) {
@@ -89,6 +117,7 @@ RowEncoder::RowEncoder(const RowLayout& layout)
     glue_.Add(glue_.Size() == 0 ? layout.between_rows + text : text);
   }
   glue_.Add(layout.after_row);
+  short_glue_ = AsWords(glue_);
 }
 
 void RowEncoder::Add(const Batch& batch) {
@@ -107,39 +136,39 @@ void RowEncoder::Add(const Batch& batch) {
   text_.reserve(size + TextColumn::kPadding);
   std::vector<TextColumn::Values> views;
   for (const TextColumn& column : columns_) views.push_back(column.View());
-  const std::span<const TextColumn::Values> columns = views;
-  const TextColumn::Values glue = glue_.View();
-  char* out = text_.end();
-  for (size_t row = 0; row < rows; ++row) {
-    for (size_t index = 0; index < width; ++index) {
-      out = columns[index].CopyPadded(row, glue.CopyPadded(index, out));
-    }
-    out = glue.CopyPadded(width, out);
+  if (short_glue_.empty()) {
+    Interleave(views, rows, text_.end(),
+               [glue = glue_.View()](size_t at, char* out) { return glue.CopyPadded(at, out); });
+  } else {
+    Interleave(views, rows, text_.end(), [glue = short_glue_.data()](size_t at, char* out) {
+      return WriteBytes(glue[at], static_cast<int>(glue[at] >> kSizeShift), out);
+    });
   }
   text_.resize(size);
 }
 
 void RowEncoder::Escape(size_t index) {
   TextColumn& column = columns_[index];
-  const bool csv = format_ == Format::kCsv;
-  const bool is_telling = csv && columns_.size() == 1 && HasOtherSeparator(column.AllBytes());
-  if (csv && !is_telling && !NeedsCsvQuotes(column, ',')) return;
-  if (format_ == Format::kSpreadsheet && is_numeric_[index]) return;
-  if (format_ == Format::kMarkdown && !column.HasNulls() &&
-      !NeedsMarkdownEscapes(column.AllBytes()))
-    return;
   escaped_.Clear();
-  for (size_t row = 0; row < column.Size(); ++row) {
-    if (column.IsNull(row)) {
-      escaped_.AddNull(format_ == Format::kMarkdown ? "NULL" : "");
-    } else if (is_telling) {
-      AddTellingCsvField(column[row], escaped_);
-    } else if (csv) {
-      AddCsvField(column[row], ',', escaped_);
-    } else if (format_ == Format::kSpreadsheet) {
-      AddSpreadsheetText(column[row], escaped_);
-    } else {
-      AddMarkdownCell(column[row], escaped_);
+  if (format_ == Format::kSpreadsheet) {
+    if (is_numeric_[index]) return;
+    AddSpreadsheetTexts(column, escaped_);
+  } else if (format_ == Format::kMarkdown) {
+    if (!column.HasNulls() && !NeedsMarkdownEscapes(column.AllBytes())) return;
+    for (size_t row = 0; row < column.Size(); ++row) {
+      column.IsNull(row) ? escaped_.AddNull("NULL") : AddMarkdownCell(column[row], escaped_);
+    }
+  } else {
+    const bool is_telling = columns_.size() == 1 && HasOtherSeparator(column.AllBytes());
+    if (!is_telling && !NeedsCsvQuotes(column, ',')) return;
+    for (size_t row = 0; row < column.Size(); ++row) {
+      if (column.IsNull(row)) {
+        escaped_.AddNull();
+      } else if (is_telling) {
+        AddTellingCsvField(column[row], escaped_);
+      } else {
+        AddCsvField(column[row], ',', escaped_);
+      }
     }
   }
   std::swap(column, escaped_);

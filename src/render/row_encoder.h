@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,7 +45,8 @@ class RowEncoder {
 
   Format format_;
   std::vector<bool> is_numeric_;
-  TextColumn glue_;  // what comes before each cell, and after the last
+  TextColumn glue_;                   // what comes before each cell, and after the last
+  std::vector<uint64_t> short_glue_;  // the same in a word each, if all of it fits
   std::vector<TextColumn> columns_;
   TextColumn escaped_;
   fmt::memory_buffer text_;

@@ -37,6 +37,12 @@ def test_copy_quotes_nested_values_and_names_but_no_partition(lakelet, tmp_path)
     assert (tmp_path / "out/p=x%2Cy/data_0.csv").read_text() == '"a;b",d,e\n"[1, 2]",c,1.5\n'
 
 
+def test_a_spreadsheet_quotes_plain_texts_and_leaves_nulls_empty(lakelet):
+    sql = """FROM (VALUES ('a', 'a', 1), (NULL, 'b"c', NULL), ('', NULL, 3)) t(plain, mixed, n)"""
+    lines = lakelet.run("sql", sql, "--format", "spreadsheet").stdout.splitlines()
+    assert lines[1:] == ['"a","a",1', ',"b""c",', '"",,3']
+
+
 def test_a_spreadsheet_runs_no_text_and_a_program_gets_it_unchanged(lakelet):
     texts = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1", "\uff1d1"]
     values = ", ".join(f"('{text}', -1.5)" for text in [*texts, "a=b"])
