@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <map>
 #include <random>
 
@@ -84,6 +85,7 @@ class RangeReaderTest : public testing::Test {
  protected:
   Records Read(const std::string& text, const Dialect& dialect, size_t range_bytes, size_t threads,
                size_t max_record_bytes = limits::kCsvRecordBytes) {
+    std::filesystem::remove(folder_.Path() + "/a.csv");  // truncating it would wait for the disk
     const Input input({.path = folder_.Write("a.csv", text)}, {});
     RangeReader reader(input, dialect, 0, range_bytes, max_record_bytes);
     std::vector<std::map<uint64_t, Records>> by_thread(threads);
