@@ -7,6 +7,7 @@
 #endif
 
 #include <cstdlib>
+#include <duckdb/parser/keyword_helper.hpp>
 #include <duckdb/parser/parser.hpp>
 #include <filesystem>
 #include <future>
@@ -116,8 +117,11 @@ Database::Database(DatabaseOptions options) : impl_(std::make_shared<Impl>()) {
     if (!options.memory_limit.empty()) SetMemoryLimit(options.memory_limit, config);
 
     // Loading the built-in functions needs the grammar, which takes a quarter of the start to
-    // compile.
-    const auto grammar = std::async(std::launch::async, [] { duckdb::Parser::GetBuiltinParser(); });
+    // compile. The list of keywords, which the first query needs, is another reading of it.
+    const auto grammar = std::async(std::launch::async, [] {
+      duckdb::Parser::GetBuiltinParser();
+      duckdb::KeywordHelper::IsKeyword("select");
+    });
     impl_->duckdb = std::make_unique<duckdb::DuckDB>(nullptr, &config);
     grammar.wait();
     options.threads = impl_->duckdb->NumberOfThreads();
