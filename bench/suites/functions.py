@@ -114,6 +114,15 @@ CALLS: dict[str, tuple[str, Calls]] = {
         "documents",
         [("get_json_object(doc, '$.user.email')", "json_extract_string(doc, '$.user.email')")],
     ),
+    "variant-path": (
+        "documents",
+        [
+            (
+                "variant_get(parse_json(doc), '$.user.email', 'string')",
+                "json_extract_string(doc, '$.user.email')",
+            )
+        ],
+    ),
     "from-json": ("documents", [(f"from_json(doc, '{SCHEMA}')", f"from_json(doc, '{STRUCTURE}')")]),
     "to-json": (
         "texts",

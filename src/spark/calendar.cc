@@ -110,11 +110,25 @@ int64_t DayOfYear(int64_t days) {
 }
 
 int64_t AddMonths(int64_t days, int64_t months) {
-  const Date from = DateOf(days);
-  const int64_t total = (from.year * 12) + from.month - 1 + months;
-  Date to{FloorDiv(total, 12), FloorMod(total, 12) + 1};
-  to.day = std::min(from.day, DaysInMonth(to));
-  return DaysOf(to);
+  // The day on which each month starts in an era, which begins in March.
+  static constexpr uint64_t kEraMonths = 4800;
+  static constexpr uint64_t kEraDays = 146'097;
+  static constexpr auto kStarts = [] {
+    std::array<uint32_t, kEraMonths + 1> starts{};
+    for (uint32_t i = 0; i < starts.size(); ++i) {
+      const uint32_t year = i / 12;
+      starts[i] = (year * 1461 / 4) - (year / 100) + (year / 400) + (((153 * (i % 12)) + 2) / 5);
+    }
+    return starts;
+  }();
+  const auto early = static_cast<uint64_t>(days + kEarlyDays);
+  const auto day = static_cast<uint32_t>(early % kEraDays);
+  uint64_t from = (day + 15) * kEraMonths / kEraDays;  // the day's month, or the next
+  from -= kStarts[from] > day ? 1 : 0;
+  const uint64_t total = (early / kEraDays * kEraMonths) + from + months;
+  const uint64_t to = total % kEraMonths;
+  const uint32_t in_era = std::min(kStarts[to] + (day - kStarts[from]), kStarts[to + 1] - 1);
+  return static_cast<int64_t>((total / kEraMonths * kEraDays) + in_era - kEarlyDays);
 }
 
 int64_t NowMicros() {

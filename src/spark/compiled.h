@@ -30,4 +30,21 @@ const Pattern& Compiled(std::string_view text) {
   return last->second;
 }
 
+// As Compiled within one batch, in whose rows a constant has one address.
+template <class Pattern>
+class BatchPattern {
+ public:
+  const Pattern& Of(std::string_view text) {
+    if (pattern_ == nullptr || text.data() != text_.data() || text.size() != text_.size()) {
+      pattern_ = &Compiled<Pattern>(text);
+      text_ = text;
+    }
+    return *pattern_;
+  }
+
+ private:
+  std::string_view text_;
+  const Pattern* pattern_ = nullptr;
+};
+
 }  // namespace lakelet::spark

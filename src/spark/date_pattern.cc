@@ -130,13 +130,13 @@ char* WritePart(const Part& part, const Clock& time, char* out) {
   }
 }
 
-// The picture of a DigitLayout that reads as the parts do, or an empty one.
+// The picture of a TimeLayout that reads as the parts do, or an empty one.
 std::string PictureOf(const std::vector<Part>& parts) {
-  constexpr std::string_view kDigits = "yMdHmsS";
   std::string picture;
   for (const Part& part : parts) {
-    const bool fits = part.letter == 0 ? part.literal.find_first_of(kDigits) == std::string::npos
-                                       : IsOneOf(part.letter, kDigits);
+    const bool fits = part.letter == 0
+                          ? part.literal.find_first_of(TimeLayout::kLetters) == std::string::npos
+                          : IsOneOf(part.letter, TimeLayout::kLetters);
     if (!fits || (part.letter == 'y' && part.before_fraction)) return "";
     picture.append(part.count, part.letter) += part.literal;
   }
@@ -180,7 +180,7 @@ DatePattern::DatePattern(std::string_view pattern) : pattern_(pattern) {
     parts_[i - 1].later_digits = fixed ? part.count + part.later_digits : 0;
     parts_[i - 1].before_fraction = fixed ? part.before_fraction : part.letter == 'S';
   }
-  layout_ = DigitLayout(PictureOf(parts_));
+  layout_ = TimeLayout(PictureOf(parts_));
 }
 
 char* DatePattern::WriteOffset(const Part& part, int64_t offset, char* out) {
@@ -214,7 +214,7 @@ Datum DatePattern::Format(int64_t instant, const Zone& zone, Context& memory) co
 }
 
 Datum DatePattern::Parse(std::string_view text, const Zone* zone, const ZoneRules& rules) const {
-  if (const int64_t local = layout_.Read(text); local != DigitLayout::kNoMatch)
+  if (const int64_t local = layout_.Read(text); local != TimeLayout::kNoMatch)
     return zone == nullptr ? local : zone->ToInstant(local);
   if (unreadable_ != 0) {
     BadPattern(IsOneOf(unreadable_, "EF") ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION"

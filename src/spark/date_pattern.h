@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "spark/datum.h"
-#include "spark/digit_layout.h"
+#include "spark/time_layout.h"
 
 namespace lakelet::spark {
 
@@ -40,7 +40,7 @@ class DatePattern {
 
   std::string pattern_;
   std::vector<Part> parts_;
-  DigitLayout layout_;
+  TimeLayout layout_;
   size_t most_bytes_ = 0;  // of a formatted time, without the names of its zone
   size_t zone_names_ = 0;
   char unreadable_ = 0;  // the first letter that is only for formatting

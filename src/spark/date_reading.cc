@@ -14,12 +14,6 @@ using Part = DatePattern::Part;
 
 constexpr int64_t kAbsent = INT64_MIN;
 
-// As a number, in either case.
-uint32_t ThreeLetters(std::string_view text) {
-  const auto letter = [&](size_t i) -> uint32_t { return static_cast<uint8_t>(text[i]) | 0x20; };
-  return letter(0) | (letter(1) << 8) | (letter(2) << 16);
-}
-
 // What has been read of a time. A field that comes twice must have one value.
 class Fields {
  public:
@@ -129,15 +123,7 @@ class Reader {
   }
 
   bool MonthByName(bool in_full) {
-    static const auto kStarts = [] {
-      std::array<uint32_t, 12> starts{};
-      for (int i = 0; i < 12; ++i) starts[i] = ThreeLetters(MonthName(i + 1));
-      return starts;
-    }();
-    if (text.rest.size() < 3) return false;
-    int64_t month = 0;
-    const uint32_t start = ThreeLetters(text.rest);
-    for (int i = 0; i < 12; ++i) month += kStarts[i] == start ? i + 1 : 0;
+    const int month = text.rest.size() < 3 ? 0 : MonthStarting(text.rest.begin());
     if (month == 0 || (in_full && !text.TakeWord(MonthName(month)))) return false;
     if (!in_full) text.rest.remove_prefix(3);
     return fields_.Set('M', month);

@@ -15,31 +15,53 @@ constexpr int kMaxDepth = 1000;
 constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t/";
 constexpr std::string_view kEscapes = "\"\\bfnrt/";
 
-// Sets the high bit of the first of eight bytes that is `quote`, a backslash or a control code, and
-// perhaps of later ones. Such a byte is below what is subtracted from it.
-inline uint64_t SpecialBits(const char* at, char quote) {
-  const uint64_t bytes = EightBytes(at);
-  const uint64_t below = ((bytes ^ (kEachByte * quote)) - kEachByte) |
-                         ((bytes ^ (kEachByte * '\\')) - kEachByte) | (bytes - (kEachByte * ' '));
-  return below & ~bytes & (kEachByte * 0x80);
+constexpr ptrdiff_t kBlockBytes = 16;
+using Block [[gnu::vector_size(kBlockBytes)]] = uint8_t;
+
+// Sets all the bits of each byte that is `quote`, a backslash or a control code.
+inline std::array<uint64_t, 2> SpecialBytes(const char* at, char quote) {
+  Block bytes;
+  std::memcpy(&bytes, at, sizeof bytes);
+  return std::bit_cast<std::array<uint64_t, 2>>((bytes == static_cast<uint8_t>(quote)) |
+                                                (bytes == '\\') | (bytes < ' '));
 }
 
 // The first such byte, or else `end`.
 inline const char* FindSpecial(const char* at, const char* end, char quote) {
-  for (; end - at >= 8; at += 8) {
-    if (const uint64_t bits = SpecialBits(at, quote); bits != 0)
-      return at + (std::countr_zero(bits) / 8);
+  for (;; at += kBlockBytes) {
+    const char* block = at;
+    std::array<char, kBlockBytes> last{};  // whose first zero is at the end
+    if (const auto left = static_cast<size_t>(end - at); left < last.size()) {
+      WriteText({at, left}, last.data());
+      block = last.data();
+    }
+    const auto [low, high] = SpecialBytes(block, quote);
+    if ((low | high) != 0)
+      return at + (low != 0 ? 0 : 8) + (std::countr_zero(low != 0 ? low : high) / 8);
   }
-  while (at != end && *at != quote && *at != '\\' && (*at & 0xE0) != 0) ++at;
-  return at;
 }
 
 bool NeedsEscapes(std::string_view text) {
   const char* end = text.data() + text.size();
-  if (text.size() < 8) return FindSpecial(text.begin(), end, '"') != end;
-  uint64_t bits = SpecialBits(end - 8, '"');
-  for (const char* at = text.data(); end - at > 8; at += 8) bits |= SpecialBits(at, '"');
+  if (text.size() < kBlockBytes) return FindSpecial(text.begin(), end, '"') != end;
+  const auto any_at = [](const char* at) {
+    const auto [low, high] = SpecialBytes(at, '"');
+    return low | high;
+  };
+  uint64_t bits = any_at(end - kBlockBytes);
+  for (const char* at = text.data(); end - at > kBlockBytes; at += kBlockBytes) bits |= any_at(at);
   return bits != 0;
+}
+
+// False if a key comes twice.
+bool SortKeys(std::span<Json> members) {
+  const auto in_order = [&] {
+    return std::ranges::adjacent_find(members, std::ranges::greater_equal(), &Json::key) ==
+           members.end();
+  };
+  if (in_order()) return true;
+  std::ranges::sort(members, {}, &Json::key);
+  return in_order();
 }
 
 bool IsSpace(char c) {
@@ -57,12 +79,55 @@ std::optional<char32_t> TakeCodeUnit(std::string_view& rest) {
   return unit;
 }
 
+// A text as the values in it that are not objects, each with all that stands before it. The last
+// has no value, and closes the objects.
+struct Slot {
+  std::string_view before;
+  Json* value = nullptr;
+  int depth = 0;
+};
+using Slots = std::vector<Slot>;
+
 // Each step takes the place at which it starts, and returns its end, or null at a fault.
 class Reader {
  public:
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): a level is set when it is reached
-  Reader(std::string_view text, Context& memory, const JsonSyntax& syntax)
-      : end_(text.data() + text.size()), memory_(memory), syntax_(syntax) {}
+  Reader(Context& memory, const JsonSyntax& syntax) : memory_(memory), syntax_(syntax) {}
+
+  bool Read(std::string_view text, Json& json) {
+    end_ = text.end();
+    return Value(text.begin(), json, 0) != nullptr;
+  }
+
+  // Of the text that has just been read into `json`.
+  Slots SlotsOf(std::string_view text, Json& json) {
+    Slots slots = {{.before = text.substr(0, 0)}};
+    const char* end = FindSlots(text.begin(), json, 0, slots);
+    slots.back().before = {slots.back().before.begin(), end};
+    return slots;
+  }
+
+  // Reads a text into the tree that the slots are of. False if it has other keys or spaces.
+  [[gnu::flatten]] bool Fill(std::string_view text, const Slots& slots) {
+    end_ = text.end();
+    const char* at = text.begin();
+    for (const auto& [before, value, depth] : slots) {
+      if (end_ - at < std::ssize(before) || !SameText(before, {at, before.size()})) return false;
+      if (value == nullptr) break;
+      value->text = {};
+      value->items = {};
+      at = Value(at + before.size(), *value, depth);
+      if (at == nullptr) return false;
+    }
+    return true;
+  }
+
+ private:
+  // The items at one depth stand end to end, so those of each list or object do too.
+  struct Level {
+    Json* next;
+    Json* end;
+  };
 
   [[gnu::always_inline]] const char* Value(const char* at, Json& json, int depth) {
     at = SkipSpaces(at);
@@ -76,32 +141,22 @@ class Reader {
     return Word(at, json);
   }
 
-  // Checks a value, and reads only what `steps` lead to in it.
-  const char* Seek(const char* at, std::span<const PathStep> steps, std::optional<Json>& found,
-                   int depth) {
-    if (steps.empty()) return Value(at, found.emplace(), depth);
-    const PathStep& step = steps[0];
-    bool seen = false;
-    size_t index = 0;
-    const auto each = [&](const char* item, std::string_view key) {
-      const bool wanted =
-          step.form == PathStep::kKey ? SameText(key, step.key) : index++ == step.index;
-      if (!wanted || std::exchange(seen, true)) return Skip(item, depth + 1);
-      return Seek(item, steps.subspan(1), found, depth + 1);
-    };
-    if (step.form == PathStep::kKey && Take(at, '{'))
-      return ForEachItem<Json::kObject>(at, depth, each);
-    if (step.form == PathStep::kIndex && Take(at, '['))
-      return ForEachItem<Json::kList>(at, depth, each);
-    return Skip(at, depth);
+  const char* FindSlots(const char* at, Json& json, int depth, Slots& slots) {
+    at = SkipSpaces(at);
+    if (json.form != Json::kObject) {
+      Json unused;
+      const char* end = Value(at, unused, depth);
+      slots.back() = {{slots.back().before.begin(), at}, &json, depth};
+      slots.push_back({.before = {end, end}});
+      return end;
+    }
+    auto next = json.items.begin();
+    return ForEachItem<Json::kObject>(at + 1, depth, [&](const char* item, std::string_view key) {
+      const auto member =
+          syntax_.sorts_keys ? std::ranges::lower_bound(json.items, key, {}, &Json::key) : next++;
+      return FindSlots(item, *member, depth + 1, slots);
+    });
   }
-
- private:
-  // The items at one depth stand end to end, so those of each list or object do too.
-  struct Level {
-    Json* next;
-    Json* end;
-  };
 
   const char* SkipSpaces(const char* at) const {
     while (at != end_ && *at <= ' ' && IsSpace(*at)) ++at;
@@ -146,7 +201,7 @@ class Reader {
   }
 
   template <Json::Form form>
-  const char* Items(const char* start, Json& json, int depth) {
+  [[gnu::noinline]] const char* Items(const char* start, Json& json, int depth) {
     while (reached_ <= depth) levels_[reached_++] = {};
     Level& level = levels_[depth];
     Json* first = level.next;
@@ -156,23 +211,8 @@ class Reader {
     });
     json.form = form;
     json.items = {first, level.next};
-    return end;
-  }
-
-  template <Json::Form form>
-  const char* SkipItems(const char* start, int depth) {
-    return ForEachItem<form>(start, depth, [&](const char* at, std::string_view /*key*/) {
-      return Skip(at, depth + 1);
-    });
-  }
-
-  [[gnu::always_inline]] const char* Skip(const char* at, int depth) {
-    at = SkipSpaces(at);
-    if (at == end_) return nullptr;
-    if (*at == '{') return SkipItems<Json::kObject>(at + 1, depth);
-    if (*at == '[') return SkipItems<Json::kList>(at + 1, depth);
-    Json unused;
-    return *at == '"' || *at == '\'' ? String(at, unused.text) : Word(at, unused);
+    const bool sorts = form == Json::kObject && syntax_.sorts_keys && end != nullptr;
+    return sorts && !SortKeys(json.items) ? nullptr : end;
   }
 
   [[gnu::always_inline]] const char* Number(const char* at) const {
@@ -267,7 +307,7 @@ class Reader {
     return true;
   }
 
-  const char* const end_;
+  const char* end_ = nullptr;
   Context& memory_;
   const JsonSyntax syntax_;
   std::string decoded_;
@@ -283,7 +323,7 @@ bool Json::IsInteger() const {
          std::ranges::all_of(text, [](char c) { return IsDigit(c) || c == '-'; });
 }
 
-const Json* Json::Member(std::string_view name) const {
+[[gnu::flatten]] const Json* Json::Member(std::string_view name) const {
   for (const Json& item : items) {
     if (form == kObject && SameText(item.key, name)) return &item;
   }
@@ -292,15 +332,41 @@ const Json* Json::Member(std::string_view name) const {
 
 std::optional<Json> ParseJson(std::string_view text, Context& memory, const JsonSyntax& syntax) {
   Json json;
-  if (Reader(text, memory, syntax).Value(text.begin(), json, 0) == nullptr) return std::nullopt;
-  return json;
+  return Reader(memory, syntax).Read(text, json) ? std::optional(json) : std::nullopt;
 }
 
-std::optional<Json> ParseJsonAt(std::string_view text, std::span<const PathStep> steps,
-                                Context& memory, const JsonSyntax& syntax) {
-  std::optional<Json> found;
-  if (Reader(text, memory, syntax).Seek(text.begin(), steps, found, 0) == nullptr) found.reset();
-  return found;
+struct JsonSeries::State {
+  State(Context& memory, const JsonSyntax& syntax) : reader(memory, syntax) {}
+
+  Reader reader;
+  Json model;
+  Slots slots;  // of the model
+  Json other;
+  int score = 1;  // up for a text that is like the model, and down for one that is not
+  int models_left = 2;
+};
+
+JsonSeries::JsonSeries(Context& memory, const JsonSyntax& syntax)
+    : state_(std::make_unique<State>(memory, syntax)) {}
+
+JsonSeries::~JsonSeries() = default;
+
+const Json* JsonSeries::Read(std::string_view text) {
+  constexpr int kHopeless = -4;
+  auto& [reader, model, slots, other, score, models_left] = *state_;
+  if (!slots.empty() && score > kHopeless && reader.Fill(text, slots)) {
+    ++score;
+    return &model;
+  }
+  --score;
+  other = {};
+  if (!reader.Read(text, other)) return nullptr;
+  if (score >= 0 || models_left == 0) return &other;
+  model = other;
+  slots = reader.SlotsOf(text, model);
+  score = 1;
+  --models_left;
+  return &model;
 }
 
 void AppendJsonString(std::string_view text, TextBuffer& json) {

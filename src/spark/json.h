@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,11 +31,30 @@ struct JsonSyntax {
   bool leading_zeros = false;
   bool non_numbers = false;    // NaN and Infinity
   bool control_codes = false;  // in strings, without an escape
+  bool sorts_keys = false;     // and none may come twice
 };
 
 // Reads the first value, whatever follows it.
 std::optional<Json> ParseJson(std::string_view text, Context& memory,
                               const JsonSyntax& syntax = {});
+
+// Reads the texts of a column, as ParseJson does. Most have the keys of the one before, in the same
+// order, and then only their values are read. The texts and the memory must outlast it.
+class JsonSeries {
+ public:
+  JsonSeries(Context& memory, const JsonSyntax& syntax);
+  JsonSeries(const JsonSeries&) = delete;
+  JsonSeries& operator=(const JsonSeries&) = delete;
+  ~JsonSeries();
+
+  // Null if it is not JSON. The tree lasts until the next call, and its texts as long as the
+  // memory.
+  const Json* Read(std::string_view text);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 void AppendJsonString(std::string_view text, TextBuffer& json);
 std::string JsonString(std::string_view text);
@@ -60,11 +80,6 @@ struct JsonPath {
   bool is_valid = false;
   bool finds_several = false;  // it has [*]
 };
-
-// What steps other than [*] lead to, in a text of which nothing else is kept. Nothing if there is
-// nothing there, or if any of the text is not JSON.
-std::optional<Json> ParseJsonAt(std::string_view text, std::span<const PathStep> steps,
-                                Context& memory, const JsonSyntax& syntax);
 
 // Null if there is nothing there.
 const Json* Follow(const Json& json, const PathStep& step);

@@ -1,7 +1,6 @@
 #include "spark/numbers.h"
 
 #include <fast_float/fast_float.h>
-#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -102,6 +101,33 @@ bool TakeSign(std::string_view& text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   return negative;
+}
+
+inline char* WriteUpToEight(uint32_t value, size_t least, char* out) {
+  // Halves the digits three times over, until each has a byte. No branch depends on their number.
+  uint64_t digits = (value / 10'000) | (uint64_t{value % 10'000} << 32);
+  uint64_t high = ((digits * 10'486) >> 20) & 0x0000007F0000007F;  // over 100
+  digits = high | ((digits - (high * 100)) << 16);
+  high = ((digits * 103) >> 10) & 0x000F000F000F000F;  // over 10
+  digits = high | ((digits - (high * 10)) << 8);
+  const size_t count =
+      std::max<size_t>(least, 8 - (std::countr_zero(digits | (uint64_t{1} << 56)) / 8));
+  digits = (digits + (kEachByte * '0')) >> (8 * (8 - count));
+  std::memcpy(out, &digits, sizeof digits);
+  return out + count;
+}
+
+// The shortest digits of a number from 0.001 to ten million. fmt finds them in less time than it
+// takes to lay them out.
+template <class Real>
+char* WritePlain(Real value, char* out) {
+  const auto [digits, exponent] = fmt::detail::dragonbox::to_decimal(value);
+  const auto whole = static_cast<uint32_t>(value);
+  out = WriteUpToEight(whole, 1, out);
+  if (exponent >= 0) return WriteText(".0", out);
+  *out = '.';
+  return WriteDigits(digits - (whole * static_cast<uint64_t>(Pow10(-exponent))), -exponent,
+                     out + 1);
 }
 
 }  // namespace
@@ -225,46 +251,34 @@ std::optional<Int128> Numeral::ToDecimal(int precision, int scale) const {
 
 char* WriteDigits(uint64_t value, size_t least, char* out) {
   constexpr uint64_t kEightDigits = 100'000'000;
-  if (value >= kEightDigits || least > 8) {
-    out = WriteDigits(value / kEightDigits, std::max<size_t>(least, 8) - 8, out);
-    return WriteDigits(value % kEightDigits, 8, out);
-  }
-  // Halves the digits three times over, until each has a byte. No branch depends on their number.
-  uint64_t digits = (value / 10'000) | ((value % 10'000) << 32);
-  uint64_t high = ((digits * 10'486) >> 20) & 0x0000007F0000007F;  // over 100
-  digits = high | ((digits - (high * 100)) << 16);
-  high = ((digits * 103) >> 10) & 0x000F000F000F000F;  // over 10
-  digits = high | ((digits - (high * 10)) << 8);
-  const size_t count =
-      std::max<size_t>(least, 8 - (std::countr_zero(digits | (uint64_t{1} << 56)) / 8));
-  digits = (digits + (kEachByte * '0')) >> (8 * (8 - count));
-  std::memcpy(out, &digits, sizeof digits);
-  return out + count;
+  if (value < kEightDigits && least <= 8) return WriteUpToEight(value, least, out);
+  const uint64_t high = value / kEightDigits;
+  out = high < kEightDigits && least <= 16
+            ? WriteUpToEight(high, std::max<size_t>(least, 8) - 8, out)
+            : WriteDigits(high, std::max<size_t>(least, 8) - 8, out);
+  return WriteUpToEight(value % kEightDigits, 8, out);
 }
 
 char* WriteDecimal(const Decimal& value, char* out) {
   if (!FitsBits(value.digits, 63) || value.scale > kShortDigits)
     return WriteText(Numeral::Of(value).Plain(value.scale), out);
   if (value.digits < 0) *out++ = '-';
-  const auto size = static_cast<uint64_t>(Abs(value.digits));
-  const auto unit = static_cast<uint64_t>(Pow10(value.scale));
-  out = WriteDigits(size / unit, 1, out);
+  out = WriteDigits(static_cast<uint64_t>(Abs(value.digits)), value.scale + 1, out);
   if (value.scale == 0) return out;
-  *out++ = '.';
-  return WriteDigits(size % unit, value.scale, out);
+  char* point = out - value.scale;
+  std::array<char, kShortDigits> fraction;  // a copy of one size needs no call
+  std::memcpy(fraction.data(), point, fraction.size());
+  std::memcpy(point + 1, fraction.data(), fraction.size());
+  *point = '.';
+  return out + 1;
 }
 
 char* WriteDouble(double value, bool is_float, char* out) {
   if (std::isnan(value)) return WriteText("NaN", out);
   if (std::signbit(value)) *out++ = '-';
   value = std::abs(value);
-  if (value >= 1e-3 && value < 1e7) {  // where fmt has no exponent either
-    fmt::memory_buffer text;
-    is_float ? fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), static_cast<float>(value))
-             : fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), value);
-    out = WriteText({text.data(), text.size()}, out);
-    return value == static_cast<int32_t>(value) ? WriteText(".0", out) : out;
-  }
+  if (value >= 1e-3 && value < 1e7)
+    return is_float ? WritePlain(static_cast<float>(value), out) : WritePlain(value, out);
   if (std::isinf(value)) return WriteText("Infinity", out);
   if (value == (is_float ? 0x1p-149 : 0x1p-1074))
     return WriteText(is_float ? "1.4E-45" : "4.9E-324", out);

@@ -19,6 +19,11 @@ class Regex {
   // Throws if it is not valid, or uses one of the few forms that PCRE2 reads in another way.
   explicit Regex(std::string_view pattern);
 
+  bool IsIn(std::string_view text) const {
+    text_ = text.empty() ? "" : text;
+    return Find(0);
+  }
+
   // Calls `visit` at each match in turn, for as long as it returns true.
   template <class Visit>
   void ForEachMatch(std::string_view text, const Visit& visit) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <string_view>
@@ -66,28 +67,42 @@ inline int64_t ShortRounded(double value, int scale, Rounding rounding) {
   return value < 0 ? -digits : digits;
 }
 
-// Of the operations of Calculate, those that DuckDB cannot do for Spark.
-inline int64_t ShortCalculated(char operation, Decimal left, Decimal right, int precision,
-                               int scale) {
-  if (operation == '/') {
-    return ShortQuotient(left.digits, right.digits, scale - left.scale + right.scale, precision,
-                         Rounding::kHalfUp);
-  }
-  if (operation != '%' || scale < left.scale || scale < right.scale) return kNotShort;
-  const auto scaled = [&](Decimal number) {
-    return ShortQuotient(number.digits, 1, scale - number.scale, kShortDigits, Rounding::kDown);
+// As ParseShort, for up to eight bytes without a sign. No branch depends on their number.
+inline int64_t ParseEight(std::string_view text, int& scale) {
+  const size_t size = text.size();
+  const auto at = [&]<class Part>(size_t place, Part part) {
+    std::memcpy(&part, &text[place], sizeof part);
+    return uint64_t{part} << (8 * place);
   };
-  const int64_t above = scaled(left);
-  const int64_t below = scaled(right);
-  if (above == kNotShort || below == kNotShort) return kNotShort;
-  return std::abs(above % below) < Pow10(precision) ? above % below : kNotShort;
+  const uint64_t bytes = size >= 4
+                             ? at(0, uint32_t{}) | at(size - 4, uint32_t{})
+                             : at(0, uint8_t{}) | at(size / 2, uint8_t{}) | at(size - 1, uint8_t{});
+  uint64_t digits = (bytes ^ (kEachByte * '0')) << (8 * (8 - size));  // with zeros before them
+  const uint64_t others = ((digits + (kEachByte * (127 - 9))) | digits) & (kEachByte * 0x80);
+  scale = 0;
+  if (others != 0) {
+    const int point = std::countr_zero(others) / 8;
+    if ((others & (others - 1)) != 0 || point == 7 || text[point + size - 8] != '.')
+      return kNotShort;
+    const uint64_t before = (others >> 7) - 1;
+    digits = ((digits & before) << 8) | (digits & (~before << 8));
+    scale = 7 - point;
+  }
+  // Joins neighbours three times over.
+  digits = ((digits * 10) + (digits >> 8)) & 0x00FF00FF00FF00FF;
+  digits = ((digits * 100) + (digits >> 16)) & 0x0000FFFF0000FFFF;
+  return static_cast<uint32_t>((digits * 10'000) + (digits >> 32));
 }
 
 // The digits of a text that may have a minus and a point. `scale` becomes those after the point.
 inline int64_t ParseShort(std::string_view text, int& scale) {
   const bool negative = text.starts_with('-');
-  if (negative) text.remove_prefix(1);
-  if (text.size() > kShortDigits) return kNotShort;
+  text.remove_prefix(negative ? 1 : 0);
+  if (text.empty() || text.size() > kShortDigits) return kNotShort;
+  if (text.size() <= 8) {
+    const int64_t digits = ParseEight(text, scale);
+    return negative && digits != kNotShort ? -digits : digits;
+  }
   int64_t digits = 0;
   size_t at = 0;
   const auto take_digits = [&] {

@@ -9,21 +9,6 @@
 namespace lakelet::spark {
 namespace {
 
-bool SortKeys(Json& json) {
-  if (json.form == Json::kObject) {
-    const auto in_order = [&] {
-      return std::ranges::adjacent_find(json.items, std::ranges::greater_equal(), &Json::key) ==
-             json.items.end();
-    };
-    if (!in_order()) {
-      std::ranges::sort(json.items, {}, &Json::key);
-      if (!in_order()) return false;
-    }
-  }
-  return std::ranges::all_of(json.items,
-                             [](Json& item) { return item.items.empty() || SortKeys(item); });
-}
-
 Type NumberType(const Json& number) {
   if (number.IsInteger() && ParseInteger(number.text)) return kLong;
   if (number.text.find_first_not_of("-.0123456789") != std::string::npos) return kDouble;
@@ -82,15 +67,13 @@ Datum ItemsFromVariant(const Json& variant, const Type& to, Context& context, Ca
 
 }  // namespace
 
-std::optional<Json> ParseVariant(std::string_view text, Context& memory) {
-  std::optional<Json> json = ParseJson(text, memory, {.single_quotes = false});
-  if (json && !SortKeys(*json)) return std::nullopt;
-  return json;
+void FailNoVariant() {
+  Fail("MALFORMED_VARIANT", "A variant is not valid");
 }
 
 Json ReadVariant(const Datum& value, Context& memory) {
-  std::optional<Json> json = ParseJson(value.Text(), memory, {.non_numbers = true});
-  if (!json || !SortKeys(*json)) Fail("MALFORMED_VARIANT", "A variant is not valid");
+  const std::optional<Json> json = ParseJson(value.Text(), memory, kVariantSyntax);
+  if (!json) FailNoVariant();
   return *json;
 }
 
@@ -112,6 +95,7 @@ Datum ToVariant(const Datum& value, const Type& type, Context& memory) {
 Datum FromVariant(const Json& variant, const Type& to, Context& context, CastMode mode) {
   if (to == kVariant) return VariantValue(variant, context);
   if (variant.form == Json::kNull) return {};
+  if (variant.form == Json::kText && to == kString) return variant.text;
   if (variant.form >= Json::kList) {
     if (to == kString) return context.Keep(VariantJson(variant));
     const bool keyed = to == kStruct || (to == kMap && to.Child(0) == kString);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "spark/cast.h"
@@ -10,8 +9,9 @@
 // 1 is a BIGINT, 1.5 a DECIMAL and 1.5E0 a DOUBLE.
 namespace lakelet::spark {
 
-// Nothing if it is not JSON, or has a key twice.
-std::optional<Json> ParseVariant(std::string_view text, Context& memory);
+inline constexpr JsonSyntax kVariantSyntax = {.non_numbers = true, .sorts_keys = true};
+[[noreturn]] void FailNoVariant();
+
 Json ReadVariant(const Datum& value, Context& memory);
 Datum VariantValue(const Json& variant, Context& memory);
 

@@ -174,3 +174,48 @@ SELECT substr(x'00', 2L, 0) AS x, lpad(NULL, 2, x'0102030405') AS y
 SELECT unix_timestamp(TIMESTAMP_NTZ'2024-01-02 03:00:00') AS x
 SELECT regr_r2(a, b) AS x FROM VALUES (1D, 1D), (1D, 1D) t(a, b)
 SELECT regexp_replace('a😀b', '', '-') AS x, regexp_replace('a😀b', 'x*', '<$0>', 3) AS y
+SELECT ceiling(0.0, -2147483648) AS a, floor(if(false, 2.5, NULL), -2147483647) AS b, round(2.5, -40) AS c, ceil(2.5, 2147483647) AS d
+SELECT round(2.5, -2147483648) AS x
+SELECT 'x' + CAST(NULL AS FLOAT) AS x FROM VALUES (1)
+SELECT s * CAST(NULL AS INT) AS x FROM VALUES ('x') v(s)
+SELECT id * id + NULL AS x, NULL + 1 / (id - id + 1) AS y FROM t
+-- Sums that cancel, so that every bit shows.
+SELECT covar_samp(a, b), covar_pop(a, b), corr(a, b), regr_sxy(a, b), regr_slope(a, b), regr_intercept(a, b), regr_r2(a, b) FROM VALUES (0.1D, 1000.5D), (0.2D, 1D), (NULL, 1D), (0.3D, 1000.5D) v(a, b)
+SELECT var_samp(a), stddev_pop(a), regr_sxx(b, a), regr_syy(a, b), skewness(b), kurtosis(a) FROM (SELECT 1e9 + id / 10 AS a, id / 10 AS b FROM t)
+SELECT id, var_pop(n), stddev(n), corr(n, id), covar_pop(n, id), skewness(n), regr_slope(n, id) FROM t GROUP BY id
+SELECT stddev(a), regr_syy(a, 1), corr(a, a) FROM VALUES (2.5D), (1e-4), (1e300) v(a)
+SELECT corr(id, 1) FROM t
+-- Offsets and frames
+SELECT lead(id, 1 + 1) OVER w AS b, lag(id, -1) OVER w AS c, lead(id, 1, 2.7) OVER w AS d, lag(id, 2, '7') OVER w AS e FROM t WINDOW w AS (ORDER BY id)
+SELECT lead(id, CAST(NULL AS INT)) OVER (ORDER BY id) AS x FROM t
+SELECT lag(id, NULL) OVER (ORDER BY id) AS x FROM t
+SELECT first(id, CAST(NULL AS BOOLEAN)) FROM t
+SELECT lead(id, 1L) OVER (ORDER BY id) AS x FROM t
+SELECT lag(id, 1L) OVER (ORDER BY id) AS x FROM t
+SELECT lead(id, id) OVER (ORDER BY id) AS x FROM t
+SELECT lead(id, 1, true) OVER (ORDER BY id) AS x FROM t
+SELECT rank() OVER (ORDER BY id ROWS 1 PRECEDING) AS x FROM t
+SELECT row_number() OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) AS x, count(*) OVER (ORDER BY n RANGE 0.746 PRECEDING) AS y FROM t
+SELECT sum(id) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND 2 PRECEDING) AS x FROM t
+SELECT sum(id) OVER (ORDER BY id ROWS 1.5 PRECEDING) AS x FROM t
+SELECT sum(id) OVER (RANGE UNBOUNDED PRECEDING) AS x FROM t
+-- Where DuckDB would answer otherwise, or at all.
+SELECT k, count(*) FROM t WHERE id < 0 GROUP BY ROLLUP (k)
+SELECT k, count(*) AS c FROM t GROUP BY CUBE (k) HAVING c > 1
+SELECT collect_list(k) RESPECT NULLS, collect_list(k) IGNORE NULLS AS b, size(collect_set(k) RESPECT NULLS) AS c FROM t
+SELECT * FROM (SELECT k, id % 2 AS odd, id FROM t) PIVOT (coalesce(sum(id), 0) FOR k IN ('a', 'b'))
+SELECT * FROM (SELECT k, id % 2 AS odd, id FROM t) PIVOT (count(*) AS c, max(string(id)) AS m FOR k IN ('a', 'b'))
+SELECT * FROM VALUES ('a', NULL), ('a', 'x') v(k, s) PIVOT (first(s) FOR k IN ('a'))
+SELECT 16777217 IN (SELECT 16777216F) AS x, 0.1 IN (SELECT 0.1F) AS y, 2.0 IN (SELECT id FROM t) AS z
+SELECT * FROM VALUES struct(1, 2), struct(3, 4)
+SELECT r'a''b' AS a, get_json_object('{"a":null,"a":1}', '$.a') AS b, get_json_object('{"a":{},"a":{"b":[1]}}', '$.a.b[*]') AS c, json_tuple('{"a":2,"a":1,"a":null}', 'a') AS d
+SELECT variant_get(parse_json(concat('{"b":', id, ',"a":{"d":1.50,"c":"x"}}')), '$.a') AS a FROM t
+SELECT true IN (SELECT 1) AS x
+SELECT id, k FROM t GROUP BY (id, k)
+SELECT count(t.*) FROM t
+SELECT coalesce(id k) FROM t
+SELECT (id AS x) FROM t
+SELECT id FROM t ORDER BY -1
+SELECT * FROM u AS x(a)
+WITH c(a) AS (SELECT 1, 2) SELECT * FROM c
+WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 0.5 FROM r WHERE n < 3) SELECT * FROM r

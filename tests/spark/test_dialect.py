@@ -41,6 +41,8 @@ def session(spark):
     own = spark.newSession()
     own.conf.set("spark.sql.codegen.wholeStage", "false")
     own.conf.set("spark.sql.adaptive.enabled", "false")
+    # How sums round would otherwise depend on the number of cores.
+    own.conf.set("spark.sql.leafNodeDefaultParallelism", "1")
     spark.sparkContext.setLogLevel("OFF")
     return own
 

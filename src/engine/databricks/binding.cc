@@ -10,6 +10,7 @@
 #include <duckdb/planner/expression/list.hpp>
 #include <duckdb/planner/operator/logical_order.hpp>
 
+#include "engine/databricks/moments.h"
 #include "engine/databricks/session.h"
 #include "engine/databricks/translator.h"
 #include "engine/databricks/values.h"
@@ -45,6 +46,10 @@ constexpr auto kOperators = std::to_array<NamedOperator>({
 
 BoundExpr BoundConstant(Value value) {
   return make_uniq<duckdb::BoundConstantExpression>(std::move(value));
+}
+
+bool IsNullConstant(const Term& term) {
+  return term->value && term->value->IsNull();
 }
 
 // Turns one call's bound arguments into terms, and the term that they resolve to back.
@@ -157,6 +162,13 @@ class Binding {
   BoundExpr Native(const Term& term, const LogicalType& type, BoundExprs children) {
     std::string_view name = term->name;
     if (name == "cast") return std::move(children[0]);
+    // DuckDB would never compute the left side. Whether Spark does depends on its plan, so the one
+    // safe answer to a fault there is the error.
+    if (spark::HasWord("+ - * / % decimal_product = < <= > >= ~~", name) &&
+        IsNullConstant(term->children[1]) && children[0]->CanThrow()) {
+      children.pop_back();
+      return Kernel([](spark::Row&) { return spark::Datum(); }, 0, type, std::move(children));
+    }
     for (const auto& [symbol, comparison] : kComparisons) {
       if (name == symbol)
         return duckdb::BoundComparisonExpression::Create(comparison, std::move(children[0]),
@@ -301,6 +313,7 @@ void RegisterSparkCalls(duckdb::DatabaseInstance& database) {
   duckdb::ExtensionLoader loader(database, "lakelet");
   loader.RegisterFunction(std::move(function));
   RegisterKernels(loader);
+  RegisterMoments(loader);
 
   duckdb::OptimizerExtension rule;
   rule.pre_optimize_function = kGuarded<BeforeOptimizing>;

@@ -6,6 +6,7 @@
 #include "engine/databricks/binding.h"
 #include "engine/databricks/session.h"
 #include "engine/databricks/translator.h"
+#include "engine/databricks/values.h"
 #include "spark/functions/expansion.h"
 #include "spark/functions/function.h"
 
@@ -29,6 +30,38 @@ WindowBoundary Boundary(const Node& bound, bool rows) {
   if (bound.text == "FOLLOWING")
     return rows ? WindowBoundary::EXPR_FOLLOWING_ROWS : WindowBoundary::EXPR_FOLLOWING_RANGE;
   return rows ? WindowBoundary::CURRENT_ROW_ROWS : WindowBoundary::CURRENT_ROW_RANGE;
+}
+
+// In rows or units after the current row, if it is written as an integer.
+std::optional<int64_t> OffsetOf(const Node& bound) {
+  if (bound.children.empty() || bound.children[0].kind != Kind::kLiteral ||
+      bound.children[0].type != spark::kInt) {
+    return std::nullopt;
+  }
+  return std::stoll(bound.children[0].text) * (bound.text == "PRECEDING" ? -1 : 1);
+}
+
+void CheckFrame(const Node& window, const Node& frame) {
+  const Node& start = frame.children[0];
+  const Node& end = frame.children[1];
+  if (start.text == "UNBOUNDED FOLLOWING" || end.text == "UNBOUNDED PRECEDING" ||
+      OffsetOf(start).value_or(INT64_MIN) > OffsetOf(end).value_or(INT64_MAX)) {
+    spark::FailAt(window, "DATATYPE_MISMATCH", "The frame ends before it starts");
+  }
+  const bool whole = start.text == "UNBOUNDED PRECEDING" && end.text == "UNBOUNDED FOLLOWING";
+  if (frame.text == "RANGE" && !whole && !window.Has(Kind::kOrderBy))
+    spark::FailAt(window, "DATATYPE_MISMATCH", "A frame with RANGE needs ORDER BY");
+}
+
+Node DistanceOf(const Node& bound, const Node& window, bool rows) {
+  const Node& distance = bound.children[0];
+  const Node one = spark::Literal("1", spark::kInt);
+  return spark::CallOf(
+      "$distance",
+      rows ? spark::NodesOf(spark::CallOf("$same", spark::NodesOf(distance, one), window.position),
+                            one)
+           : spark::NodesOf(distance, window.Find(Kind::kOrderBy)->children[0].children[0]),
+      window.position);
 }
 
 }  // namespace
@@ -258,18 +291,15 @@ Expr Translator::WindowCall(const Node& call, const std::string& name) {
   result->WindowStartMutable() = WindowBoundary::UNBOUNDED_PRECEDING;
   result->WindowEndMutable() = WindowBoundary::CURRENT_ROW_RANGE;
   if (const Node* frame = window.Find(Kind::kFrame)) {
+    CheckFrame(window, *frame);
     const Node& start = frame->children[0];
     const Node& end = frame->children[1];
-    if (start.text == "UNBOUNDED FOLLOWING" || end.text == "UNBOUNDED PRECEDING") {
-      spark::FailAt(window, "DATATYPE_MISMATCH", "The frame ends before it starts");
-    }
-    result->WindowStartMutable() = Boundary(start, frame->text == "ROWS");
-    result->WindowEndMutable() = Boundary(end, frame->text == "ROWS");
+    const bool rows = frame->text == "ROWS";
+    result->WindowStartMutable() = Boundary(start, rows);
+    result->WindowEndMutable() = Boundary(end, rows);
     if (!start.children.empty())
-      result->StartExprMutable() =
-          SparkCall("$distance", Expressions(start.children), Place(window));
-    if (!end.children.empty())
-      result->EndExprMutable() = SparkCall("$distance", Expressions(end.children), Place(window));
+      result->StartExprMutable() = Expression(DistanceOf(start, window, rows));
+    if (!end.children.empty()) result->EndExprMutable() = Expression(DistanceOf(end, window, rows));
   }
   result->SetQueryLocation(Place(call));
   return result;
@@ -289,8 +319,16 @@ Expr Translator::SubqueryOf(const Node& node) {
     const Node& value = node.children[1];
     subquery->GetSubqueryTypeMutable() = duckdb::SubqueryType::ANY;
     subquery->GetComparisonTypeMutable() = ExpressionType::COMPARE_EQUAL;
-    subquery->GetChildMutable() =
+    Expr sought =
         value.IsCall("$row") ? Call("row", Expressions(value.children)) : Expression(value);
+    // DuckDB would compare any number with a FLOAT as a FLOAT, and with a BOOLEAN at all.
+    const Columns columns =
+        TryDescribe(subquery->SubqueryMutable()->node->Copy()).value_or(Columns());
+    if (const spark::Type type = columns.size() == 1 ? SparkType(columns[0].type) : spark::kVoid;
+        type.IsNumeric() || type == spark::kBoolean) {
+      sought = SparkCall("$sought", ListOf(std::move(sought), Constant(type.Sql())), Place(node));
+    }
+    subquery->GetChildMutable() = std::move(sought);
   }
   subquery->SetQueryLocation(Place(node));
   return subquery;
@@ -301,7 +339,12 @@ duckdb::vector<duckdb::OrderByNode> Translator::SortKeys(const Node* order, bool
   duckdb::vector<duckdb::OrderByNode> keys;
   if (order == nullptr) return keys;
   for (const Node& key : order->children) {
-    Expr value = Expression(key.children[0]);
+    const Node& written = key.children[0];
+    if (!by_value && written.kind == Kind::kLiteral && written.type == spark::kInt &&
+        written.text[0] == '-') {
+      spark::FailAt(written, "ORDER_BY_POS_OUT_OF_RANGE", "The numbers of columns start at 1");
+    }
+    Expr value = Expression(written);
     keys.emplace_back(
         key.text[0] == 'D' ? duckdb::OrderType::DESCENDING : duckdb::OrderType::ASCENDING,
         key.text.ends_with("LAST") ? duckdb::OrderByNullType::NULLS_LAST

@@ -15,6 +15,8 @@ using spark::Datum;
 constexpr size_t kBatchRows = 128;
 constexpr size_t kBatchBytes = size_t{64} << 10;
 
+constexpr size_t kWordRows = 512;
+
 constexpr size_t kDictionaryEntries = 20'000;
 constexpr size_t kDictionaryBytes = size_t{32} << 20;
 
@@ -58,8 +60,14 @@ bool KernelRunner::RunBatches(const Readers& readers, size_t count, duckdb::Vect
                               size_t most_bytes) {
   arguments_.resize(std::max(arguments_.size(), std::min(count, kBatchRows) * readers.size()));
   constant_rows_ = 0;
+  size_t words_from = (call_.traits & spark::kWords) != 0 ? 0 : count;
   for (size_t first = 0, all_bytes = 0; first < count;) {
     if (all_bytes > most_bytes) return false;
+    if (first >= words_from) {
+      words_from = std::min(first + kWordRows, count);
+      if (RunWords(readers, first, words_from - first, result)) first = words_from;
+      continue;
+    }
     const size_t rows = std::min(batch_rows_, count - first);
     Write(RunBatch(readers, first, rows), row_.result, result, first);
     first += rows;
@@ -99,6 +107,30 @@ std::span<const Datum> KernelRunner::RunBatch(const Readers& readers, size_t fir
   const std::span<Datum> spread = row_.NewItems(count);
   for (size_t i = 0; i < rows.size(); ++i) spread[rows[i] - first] = results[i];
   return spread;
+}
+
+// False if the rows need the general way.
+bool KernelRunner::RunWords(const Readers& readers, size_t first, size_t count,
+                            duckdb::Vector& result) {
+  words_.resize(std::max(words_.size(), 2 * count));
+  row_.Forget();
+  const std::span<Datum> arguments = row_.NewItems(readers.size());
+  for (size_t i = 0; i < readers.size(); ++i) {
+    arguments[i] = readers[i].Get(readers[i].IsConstant() ? 0 : first, row_);
+    const bool usable =
+        i < 2 && types_[i] != spark::kString
+            ? readers[i].ReadWords(first, std::span(words_).subspan(i * count, count),
+                                   duckdb::FlatVector::ValidityMutable(result))
+            : readers[i].IsConstant() && !arguments[i].IsNull();
+    if (!usable) return false;
+  }
+  row_.arguments = arguments;
+  row_.count = count;
+  row_.words = std::span(words_).first(2 * count);
+  const bool done = call_.kernel(row_).Bool();
+  row_.words = {};
+  if (done) WriteWords(std::span(words_).first(count), result, first);
+  return done;
 }
 
 // Computes each value of a file's dictionary once. DuckDB does that only for functions that never

@@ -27,12 +27,14 @@ class KernelRunner {
   Readers ReadersOf(const duckdb::DataChunk& input, const duckdb::Vector* dictionary) const;
   bool RunBatches(const Readers& readers, size_t count, duckdb::Vector& result, size_t most_bytes);
   std::span<const spark::Datum> RunBatch(const Readers& readers, size_t first, size_t count);
+  bool RunWords(const Readers& readers, size_t first, size_t count, duckdb::Vector& result);
   bool RunOverDictionary(duckdb::DataChunk& input, duckdb::Vector& result);
 
   const KernelCall call_;
   std::vector<spark::Type> types_;
   spark::Row row_;
   spark::Datums arguments_;  // of a batch, row after row
+  std::vector<int64_t> words_;
   size_t batch_rows_ = 1;
   size_t constant_rows_ = 0;  // of `arguments_`, in which this vector's constants are in place
 

@@ -119,6 +119,14 @@ std::optional<Columns> Translator::ColumnsOf(const Relation& relation) {
   return relation ? TryDescribe(AllOf(relation->Copy())) : Columns();
 }
 
+// DuckDB would rename as many columns as it can.
+void Translator::CheckAliases(const Node& alias, Query query) {
+  const std::optional<Columns> columns = TryDescribe(std::move(query));
+  if (!columns || columns->size() == alias.children.size()) return;
+  spark::Fail("ASSIGNMENT_ARITY_MISMATCH", "`{}` has {} columns, and {} are named", alias.text,
+              columns->size(), alias.children.size());
+}
+
 bool Translator::HasColumn(const Scope& scope, const std::string& name) {
   const std::optional<Columns> columns = ColumnsOf(scope.from);
   return columns && std::ranges::any_of(*columns, [&](const NamedType& column) {
@@ -166,6 +174,7 @@ void Translator::AddDefinitions(const Node& with, duckdb::CommonTableExpressionM
     });
     if (!recurs) {
       definition->query_node = QueryOf(query);
+      if (!alias.children.empty()) CheckAliases(alias, definition->query_node->Copy());
       repeated_[name] =
           alias.children.empty() ? RepeatedColumns(query, *definition->query_node) : Names();
     } else if (body.text == "union" && body.children.size() == 2 && !body.Has(Kind::kDistinct) &&
@@ -179,11 +188,25 @@ void Translator::AddDefinitions(const Node& with, duckdb::CommonTableExpressionM
       definition->query_node = recursion->left->Copy();
       definitions.map[name] = definition->Copy();
       recursion->right = QueryOf(body.children[1]);
+      CheckRecursion(*recursion->left, *recursion->right);
       definition->query_node = std::move(recursion);
     } else {
       spark::Refuse("a recursive query other than two parts with UNION ALL between them");
     }
     definitions.map[name] = std::move(definition);
+  }
+}
+
+// DuckDB would cast each round's rows to the types of the first.
+void Translator::CheckRecursion(const duckdb::QueryNode& first, const duckdb::QueryNode& next) {
+  const Columns wanted = TryDescribe(first.Copy()).value_or(Columns());
+  const Columns given = TryDescribe(next.Copy()).value_or(Columns());
+  for (size_t i = 0; i < std::min(wanted.size(), given.size()); ++i) {
+    const spark::Type type = SparkType(wanted[i].type);
+    if (spark::CommonType(type, SparkType(given[i].type)) == type) continue;
+    spark::Fail("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE",
+                "`{}` starts as {}, and then is {}. Cast its first value", wanted[i].name,
+                type.Sql(), SparkType(given[i].type).Sql());
   }
 }
 

@@ -6,6 +6,7 @@
 #include "catalog/catalog.h"
 #include "engine/databricks/binding.h"
 #include "engine/databricks/translator.h"
+#include "engine/databricks/values.h"
 #include "spark/functions/expansion.h"
 #include "spark/functions/function.h"
 
@@ -29,6 +30,29 @@ constexpr auto kJoinTypes = std::to_array<std::pair<std::string_view, JoinType>>
 std::vector<std::string> ColumnAliases(const Node& relation) {
   const Node* alias = relation.Find(Kind::kAlias);
   return alias != nullptr ? alias->Names() : std::vector<std::string>();
+}
+
+// An aggregate over the rows that pass `test`. Spark has two plans. If all of a PIVOT's aggregates
+// give numbers, a cell without rows is NULL, even for a count. If not, the other rows count as
+// NULLs, so `first` and `last` pass over every NULL.
+Node PivotCell(const Node& aggregate, const Node& test, bool of_numbers) {
+  Node cell = aggregate.kind == Kind::kNamed ? aggregate.children[0] : aggregate;
+  if (of_numbers && !spark::HasWord("sum avg min max", cell.text)) {
+    Node has_rows = spark::CallOf("any", NodesOf(spark::Literal("true", spark::kBoolean)));
+    cell = spark::CallOf("case", NodesOf(std::move(has_rows), std::move(cell)));
+  }
+  cell.Walk([&](Node& node) {
+    if ((spark::TraitsOf(node) & spark::kAggregate) == 0) return true;
+    if (node.Has(Kind::kFilter)) spark::Refuse("FILTER in PIVOT");
+    node.Add(Kind::kFilter, test);
+    if (!of_numbers && !node.children.empty() &&
+        spark::HasWord("first last first_value last_value", node.text)) {
+      node.children.erase(node.children.begin() + 1, node.children.end());
+      node.clauses.emplace_back(Kind::kIgnoreNulls);
+    }
+    return false;
+  });
+  return cell;
 }
 
 }  // namespace
@@ -64,6 +88,8 @@ Relation Translator::RelationOf(const Node& node) {
     relation = Subquery(std::move(query), TextOf(alias));
   }
   if (const Node* alias = node.Find(Kind::kAlias)) {
+    if (!alias->children.empty() && node.kind != Kind::kValues && node.kind != Kind::kCall)
+      CheckAliases(*alias, AllOf(relation->Copy()));
     relation->alias = Identifier(alias->text);
     if (!alias->children.empty())
       relation->column_name_alias = duckdb::StringsToIdentifiers(alias->Names());
@@ -246,6 +272,12 @@ Node Translator::Pivot(const Node& pivot) {
   const Nodes& columns = pivot.children[2].children;
   const Nodes keys = OtherColumns(pivot.children[0],
                                   Node(Kind::kList, "", {pivot.children[1], pivot.children[2]}));
+  const bool of_numbers =
+      std::ranges::all_of(Describe(QueryOf(spark::SelectFrom(aggregates, pivot.children[0]))),
+                          [](const NamedType& column) {
+                            const spark::Type type = SparkType(column.type);
+                            return type.IsNumeric() || type == spark::kBoolean;
+                          });
   Nodes items = keys;
   for (const Node& value : pivot.children[3].children) {
     const Node test = spark::CallOf(
@@ -257,24 +289,9 @@ Node Translator::Pivot(const Node& pivot) {
                                                     spark::Literal("null"))))
                   .ToString();
     for (const Node& aggregate : aggregates) {
-      // Where no row has the value, Spark gives NULL even for a count.
-      Node cell = aggregate;
-      const bool counts = cell.Any([](const Node& node) {
-        return node.kind == Kind::kCall && node.text.find("count") != std::string::npos;
-      });
-      if (counts)
-        cell = spark::CallOf(
-            "case",
-            NodesOf(spark::CallOf("any", NodesOf(spark::Literal("true", spark::kBoolean))), cell));
-      cell.Walk([&](Node& node) {
-        if ((spark::TraitsOf(node) & spark::kAggregate) == 0) return true;
-        if (node.Has(Kind::kFilter)) spark::Refuse("FILTER in PIVOT");
-        node.Add(Kind::kFilter, test);
-        return false;
-      });
       items.push_back(spark::NamedAs(
           aggregates.size() == 1 ? label : label + "_" + spark::ColumnName(aggregate, memory_),
-          std::move(cell)));
+          PivotCell(aggregate, test, of_numbers)));
     }
   }
   Node query = spark::SelectFrom(std::move(items), pivot.children[0]);

@@ -7,6 +7,7 @@
 #include "engine/databricks/values.h"
 #include "spark/errors.h"
 #include "spark/functions/expansion.h"
+#include "spark/syntax/parser.h"
 #include "spark/text.h"
 
 namespace lakelet::engine {
@@ -74,6 +75,24 @@ void LiftTimeWindow(Node& select) {
   from->children[0] = std::move(view);
 }
 
+// Among several grouping sets, Spark gives no grand total of no rows.
+void DropEmptyTotal(Node& select) {
+  const Node* group_by = select.Find(Kind::kGroupBy);
+  const auto is_total = [](const Node& set) { return set.children.empty(); };
+  if (group_by == nullptr || group_by->children.size() < 2 ||
+      std::ranges::none_of(group_by->children, is_total)) {
+    return;
+  }
+  Node test = spark::ParseExpression("count(*) > 0");
+  const auto having = std::ranges::find(select.clauses, Kind::kHaving, &Node::kind);
+  if (having == select.clauses.end()) {
+    select.Add(Kind::kHaving, std::move(test));
+  } else {
+    Node written = spark::CallOf("$condition", std::move(having->children));
+    having->children = NodesOf(spark::CallOf("and", NodesOf(std::move(test), std::move(written))));
+  }
+}
+
 // The first is null in a SELECT without FROM.
 Relation ProductOf(Relation relation, std::vector<Relation> others) {
   for (Relation& rows : others) {
@@ -89,6 +108,7 @@ Relation ProductOf(Relation relation, std::vector<Relation> others) {
 
 Query Translator::SelectOf(Node select, const Node* query) {
   LiftTimeWindow(select);
+  DropEmptyTotal(select);
   const Node* from = select.Find(Kind::kFrom);
   auto result = make_uniq<duckdb::SelectNode>();
   scopes_.emplace_back();

@@ -68,6 +68,7 @@ class Translator {
   duckdb::QueryLocation Place(const Node& node) const;
   std::optional<Columns> TryDescribe(Query query);
   std::optional<Columns> ColumnsOf(const Relation& relation);
+  void CheckAliases(const Node& alias, Query query);
   bool HasColumn(const Scope& scope, const std::string& name);
 
   // expressions.cc
@@ -88,6 +89,7 @@ class Translator {
 
   // queries.cc
   void AddDefinitions(const Node& with, duckdb::CommonTableExpressionMap& definitions);
+  void CheckRecursion(const duckdb::QueryNode& first, const duckdb::QueryNode& next);
   Names RepeatedColumns(const Node& query, const duckdb::QueryNode& translated);
   Query SetOperation(const Node& node);
   void AddModifiers(const Node& query, const spark::Nodes& items, duckdb::QueryNode& result);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "base/error.h"
 #include "spark/intervals.h"
@@ -85,6 +86,50 @@ Datum DatumOf(const Stored& value) {
   } else {
     return value;
   }
+}
+
+template <class Stored>
+bool IsWord(const Stored& value) {
+  if constexpr (std::is_same_v<Stored, duckdb::hugeint_t>) {
+    return value.upper == static_cast<int64_t>(value.lower) >> 63;
+  } else {
+    return true;
+  }
+}
+
+// Both return whether each value is a word.
+template <class Stored>
+bool CopyWords(const Stored* values, std::span<int64_t> words) {
+  bool fit = true;
+  if constexpr (sizeof(Stored) == sizeof(int64_t)) {
+    std::memcpy(words.data(), values, words.size_bytes());
+  } else {
+    for (size_t i = 0; i < words.size(); ++i) {
+      fit &= IsWord(values[i]);
+      words[i] = DatumOf(values[i]).Long();
+    }
+  }
+  return fit;
+}
+
+template <class Stored>
+bool GatherWords(const duckdb::UnifiedVectorFormat& format, idx_t first, std::span<int64_t> words,
+                 duckdb::ValidityMask& validity) {
+  const auto* values = reinterpret_cast<const Stored*>(format.data);
+  const duckdb::sel_t* indexes = format.sel->data();
+  const duckdb::validity_t* bits = format.validity.GetData();
+  bool fit = true;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const size_t index = indexes == nullptr ? first + i : indexes[first + i];
+    const bool is_null = bits != nullptr && ((bits[index / 64] >> (index % 64)) & 1) == 0;
+    if (is_null) [[unlikely]] {
+      validity.SetInvalid(first + i);
+    }
+    const Stored value = is_null ? Stored{1} : values[index];
+    fit &= IsWord(value);
+    words[i] = DatumOf(value).Long();
+  }
+  return fit;
 }
 
 using Values = std::span<const Datum>;
@@ -333,7 +378,50 @@ void VectorReader::Read(std::span<const duckdb::sel_t> rows, bool all_valid, Dat
     for (size_t i = 0; i < rows.size(); ++i) new (out + (i * stride)) Datum(Get(rows[i], context));
   };
   if (kind_ == spark::kVoid || (may_have_nulls_ && !all_valid)) return read_each();
-  VisitStored(physical_, read_simple, read_each);
+  if (physical_ != PhysicalType::STRUCT) return VisitStored(physical_, read_simple, read_each);
+  const size_t width = children_.size();
+  auto* fields = context.Allocate<Datum>(rows.size() * width);
+  for (size_t i = 0; i < width; ++i) children_[i]->Read(rows, false, fields + i, width, context);
+  for (size_t i = 0; i < rows.size(); ++i)
+    new (out + (i * stride)) Datum(Values(fields + (i * width), width));
+}
+
+bool VectorReader::ReadWords(idx_t first, std::span<int64_t> words,
+                             duckdb::ValidityMask& validity) const {
+  const auto read = [&]<class Stored>(Stored*) {
+    if constexpr (std::is_same_v<Stored, duckdb::string_t>) {
+      return false;
+    } else if (IsConstant()) {
+      if (IsNull(0) || !IsWord(At<Stored>(format_, 0))) return false;
+      std::ranges::fill(words, DatumOf(At<Stored>(format_, 0)).Long());
+      return true;
+    } else if (format_.sel->data() == nullptr && !may_have_nulls_) {
+      return CopyWords(&At<Stored>(format_, first), words);
+    } else {
+      return GatherWords<Stored>(format_, first, words, validity);
+    }
+  };
+  return VisitStored(physical_, read, [] { return false; });
+}
+
+void WriteWords(std::span<const int64_t> words, duckdb::Vector& vector, idx_t first) {
+  const auto write = [&]<class Stored>(Stored*) {
+    auto* out = reinterpret_cast<Stored*>(FlatVector::GetDataMutableUnsafe(vector)) + first;
+    if constexpr (sizeof(Stored) == sizeof(int64_t)) {
+      std::memcpy(out, words.data(), words.size_bytes());
+      return;
+    }
+    for (size_t i = 0; i < words.size(); ++i) {
+      if constexpr (std::is_same_v<Stored, duckdb::hugeint_t>) {
+        out[i] = duckdb::hugeint_t(words[i] >> 63, words[i]);
+      } else if constexpr (std::is_floating_point_v<Stored>) {
+        out[i] = static_cast<Stored>(std::bit_cast<double>(words[i]));
+      } else if constexpr (std::is_integral_v<Stored>) {
+        out[i] = static_cast<Stored>(words[i]);
+      }
+    }
+  };
+  VisitStored(vector.GetType().InternalType(), write, [] {});
 }
 
 void Write(Values values, const Type& type, duckdb::Vector& vector, idx_t first) {

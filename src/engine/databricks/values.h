@@ -33,6 +33,11 @@ class VectorReader {
   void Read(std::span<const duckdb::sel_t> rows, bool all_valid, spark::Datum* out, size_t stride,
             spark::Context& context) const;
 
+  // The words (see spark/functions/quick.h) of the rows from `first` on. A NULL is noted in
+  // `validity`, and reads as 1. False if the values have none.
+  bool ReadWords(duckdb::idx_t first, std::span<int64_t> words,
+                 duckdb::ValidityMask& validity) const;
+
   bool IsConstant() const { return vector_.GetVectorType() == duckdb::VectorType::CONSTANT_VECTOR; }
 
  private:
@@ -50,6 +55,8 @@ class VectorReader {
 // Into a flat vector of the DuckDbType, from its row `first` on.
 void Write(std::span<const spark::Datum> values, const spark::Type& type, duckdb::Vector& vector,
            duckdb::idx_t first);
+
+void WriteWords(std::span<const int64_t> words, duckdb::Vector& vector, duckdb::idx_t first);
 
 duckdb::Value ToValue(const spark::Datum& value, const spark::Type& type);
 

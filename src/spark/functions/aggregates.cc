@@ -96,24 +96,6 @@ double RealOf(const Datum& value, const Type& type) {
   return type.IsFloating() ? value.Real() : ToDouble({value.Whole(), type.scale});
 }
 
-// The second, third or fourth moment about the mean, over the number of values.
-double Moment(const Datums& values, int order) {
-  const auto count = static_cast<double>(values.size());
-  double mean = 0;
-  double sum = 0;
-  for (const Datum& value : values) mean += value.Real();
-  for (const Datum& value : values) sum += std::pow(value.Real() - (mean / count), order);
-  return sum / count;
-}
-
-template <int order>
-Datum Shape(Row& row) {
-  const Datums values = Present(row[0]);
-  const double variance = Moment(values, 2);
-  if (values.empty() || variance == 0) return {};
-  return (Moment(values, order) / std::pow(variance, order / 2.0)) - (order == 4 ? 3 : 0);
-}
-
 enum class Percentile : uint8_t { kContinuous, kDiscrete, kApproximate };
 
 // The arguments are the values, the fractions, whether they descend, and perhaps their frequencies.
@@ -245,14 +227,34 @@ Datum VectorTotal(Row& row) {
   return row.List(total);
 }
 
+// An argument that says how to go over the rows, such as the offset of `lag`.
+Term Setting(Call& call) {
+  if (!call.Was(0, call.TypeOf(0).id)) call.Mismatch();
+  if (call.Fixed(0).IsNull())
+    Fail("DATATYPE_MISMATCH.UNEXPECTED_NULL", "The {} cannot be NULL", call.name.substr(1));
+  return call[0];
+}
+
+// The first argument with the type of the second, which is not evaluated.
+Term Default(Call& call) {
+  if (call.TypeOf(0) != kString && !CanAssign(call.TypeOf(0), call.TypeOf(1))) call.Mismatch();
+  return CastTerm(call[0], call.TypeOf(1), call.context);
+}
+
+// The distance of a frame's end, as DuckDB takes it. A number gets the type of the second argument,
+// which is what the frame is measured in.
+Term Distance(Call& call) {
+  call.Fixed(0);
+  if (call.TypeOf(0).IsInterval()) return Computed(call.function.kernel, kCalendar, {call[0]});
+  if (call.TypeOf(0).IsNumeric() && call.TypeOf(1).IsNumeric()) call.Convert(0, call.TypeOf(1));
+  return call[0];
+}
+
 constexpr Function Window(std::string_view name, std::string_view signature, std::string_view sql) {
   return Macro(name, signature, sql).With(kWindow);
 }
 
 #define LAKELET_PAIRS(call) call " FILTER (WHERE $1 IS NOT NULL AND $2 IS NOT NULL)"
-
-constexpr std::string_view kOfDouble = "double -> double";
-constexpr std::string_view kOfPairs = "double, double -> double";
 
 constexpr std::array kFunctions = {
     Aggregate("count", "any -> bigint", "duckdb.count($1)"),
@@ -292,10 +294,10 @@ constexpr std::array kFunctions = {
     Aggregate("first first_value any_value", "T -> T", "duckdb.first($1)"),
     Aggregate("last last_value", "T -> T", "duckdb.last($1)"),
     Aggregate("first first_value any_value", "T, boolean -> T",
-              "duckdb.first($1) FILTER (WHERE NOT $2 OR $1 IS NOT NULL)")
+              "duckdb.first($1) FILTER (WHERE NOT $flag($2) OR $1 IS NOT NULL)")
         .Shown("$name($1)"),
     Aggregate("last last_value", "T, boolean -> T",
-              "duckdb.last($1) FILTER (WHERE NOT $2 OR $1 IS NOT NULL)")
+              "duckdb.last($1) FILTER (WHERE NOT $flag($2) OR $1 IS NOT NULL)")
         .Shown("$name($1)"),
     Aggregate("bool_and every", "boolean -> boolean", "duckdb.bool_and($boolean($1))"),
     Aggregate("bool_or any some", "boolean -> boolean", "duckdb.bool_or($boolean($1))"),
@@ -304,10 +306,14 @@ constexpr std::array kFunctions = {
     Aggregate("bit_xor", "integral -> $1", "duckdb.bit_xor($integral($1))"),
     Composed("$boolean", "boolean", [](Call& call) { return call[0]; }),
     Composed("$integral", "integral", [](Call& call) { return call[0]; }),
-    Composed("$double", "double", [](Call& call) { return call[0]; }),
     Aggregate("collect_list array_agg", "T -> array<T>", "$present(duckdb.list($1))")
         .Shown("collect_list($*)"),
     Aggregate("collect_set", "T -> array<T>", "array_distinct($present(duckdb.list($1)))"),
+    // With RESPECT NULLS.
+    Aggregate("$collect_list $array_agg", "T", "coalesce(duckdb.list($1), array())")
+        .Shown("collect_list($*) RESPECT NULLS"),
+    Aggregate("$collect_set", "T", "array_distinct(coalesce(duckdb.list($1), array()))")
+        .Shown("collect_set($*) RESPECT NULLS"),
     Scalar("$present", "array -> $1", [](Row& row) { return row.List(Present(row[0])); })
         .With(kSeesNulls),
     Aggregate("listagg string_agg", "string, any=NULL -> string", "$joined(duckdb.list($1), $2)"),
@@ -326,22 +332,6 @@ constexpr std::array kFunctions = {
           call.Convert(1, type);
           return call.Run(type);
         }),
-    Aggregate("stddev stddev_samp std", kOfDouble, "duckdb.stddev_samp($double($1))"),
-    Aggregate("stddev_pop", kOfDouble,
-              "sqrt(duckdb.var_pop($double($1)) + 0 * duckdb.sum($double($1)))"),
-    Aggregate("variance var_samp", kOfDouble, "duckdb.var_samp($double($1))"),
-    // DuckDB gives 0 even for one value that is not finite.
-    Aggregate("var_pop", kOfDouble, "duckdb.var_pop($double($1)) + 0 * duckdb.sum($double($1))"),
-    Aggregate("skewness", kOfDouble, "$skewness(duckdb.list($double($1)))"),
-    Aggregate("kurtosis", kOfDouble, "$kurtosis(duckdb.list($double($1)))"),
-    Scalar("$skewness", "array -> double", Shape<3>),
-    Scalar("$kurtosis", "array -> double", Shape<4>),
-    Aggregate("covar_pop", kOfPairs, "duckdb.covar_pop($double($1), $double($2))"),
-    Aggregate("covar_samp", kOfPairs, "duckdb.covar_samp($double($1), $double($2))"),
-    Aggregate("corr", kOfPairs,
-              "duckdb.covar_samp($double($1), $double($2)) / sqrt(" LAKELET_PAIRS(
-                  "duckdb.var_samp($double($1))") " * " LAKELET_PAIRS("duckdb.var_samp($double($2)"
-                                                                      ")") ")"),
     Aggregate("regr_count", "numeric, numeric -> bigint", LAKELET_PAIRS("duckdb.count_star()")),
     Aggregate("regr_avgx", "numeric, numeric",
               "$avg(" LAKELET_PAIRS("duckdb.sum($summand($2))") ", " LAKELET_PAIRS(
@@ -349,19 +339,6 @@ constexpr std::array kFunctions = {
     Aggregate("regr_avgy", "numeric, numeric",
               "$avg(" LAKELET_PAIRS("duckdb.sum($summand($1))") ", " LAKELET_PAIRS(
                   "duckdb.count_star()") ", duckdb.first($1))"),
-    Aggregate("regr_sxx", kOfPairs, "duckdb.regr_sxx($double($1), $double($2))"),
-    Aggregate("regr_syy", kOfPairs, "duckdb.regr_syy($double($1), $double($2))"),
-    Aggregate("regr_sxy", kOfPairs, "duckdb.regr_sxy($double($1), $double($2))"),
-    Aggregate("regr_slope", kOfPairs,
-              "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, "
-              "duckdb.regr_slope($double($1), $double($2)))"),
-    Aggregate("regr_intercept", kOfPairs,
-              "if(duckdb.regr_sxx($double($1), $double($2)) = 0, NULL, "
-              "duckdb.regr_intercept($double($1), $double($2)))"),
-    Aggregate("regr_r2", kOfPairs,
-              "CASE WHEN duckdb.regr_sxx($double($1), $double($2)) = 0 THEN NULL "
-              "WHEN duckdb.regr_syy($double($1), $double($2)) = 0 THEN 1D "
-              "ELSE duckdb.regr_r2($double($1), $double($2)) END"),
     Aggregate("median", "numeric", "$percentile(duckdb.list($1), 0.5, false)"),
     Aggregate("percentile", "numeric, any", "$percentile(duckdb.list($1), $2, false)")
         .Shown("percentile($*, 1)"),
@@ -398,9 +375,9 @@ constexpr std::array kFunctions = {
     Window("dense_rank", "any... -> int", "$int(duckdb.dense_rank())").Shown("DENSE_RANK()"),
     Window("percent_rank", "any... -> double", "duckdb.percent_rank()").Shown("PERCENT_RANK()"),
     Window("cume_dist", "-> double", "duckdb.cume_dist()"),
-    Window("ntile", "int=1 -> int", "$int(duckdb.ntile($count($1)))"),
-    Window("lag", "T, int=1, T=NULL -> T", "duckdb.lag($1, $2, $like($3, $1))"),
-    Window("lead", "T, int=1, T=NULL -> T", "duckdb.lead($1, $2, $like($3, $1))"),
+    Window("ntile", "int=1 -> int", "$int(duckdb.ntile($count($same($1, 1))))"),
+    Window("lag", "T, int=1, T=NULL -> T", "duckdb.lag($1, $offset($2), $default($3, $1))"),
+    Window("lead", "T, int=1, T=NULL -> T", "duckdb.lead($1, $offset($2), $default($3, $1))"),
     Window("nth_value", "T, int -> T", "duckdb.nth_value($1, $count($2))"),
     Composed("$count", "int",
              [](Call& call) {
@@ -408,12 +385,12 @@ constexpr std::array kFunctions = {
                  Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The number must be positive");
                return call[0];
              }),
-    // The distance of a frame's end, as DuckDB takes it.
-    Scalar("$distance", "any", [](Row& row) { return Span::Of(row[0], row.types[0].id).Packed(); })
-        .Planned([](Call& call) {
-          call.Fixed(0);
-          return call.TypeOf(0).IsInterval() ? call.Run(kCalendar) : call[0];
-        }),
+    Composed("$offset", "int", Setting),
+    Composed("$flag", "boolean", Setting),
+    Composed("$default", "any, any", Default),
+    Scalar("$distance", "any, any",
+           [](Row& row) { return Span::Of(row[0], row.types[0].id).Packed(); })
+        .Planned(Distance),
     Composed("$int", "bigint", [](Call& call) { return Native("cast", kInt, call.arguments); }),
 };
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "spark/functions/function.h"
+#include "spark/functions/quick.h"
 #include "spark/intervals.h"
-#include "spark/short_numbers.h"
 
 namespace lakelet::spark {
 namespace {
@@ -75,8 +75,9 @@ Datum OfReals(Row& row) {
   return OperatorOf(row) == 'p' && rest < 0 ? std::fmod(narrowed(rest + b), b) : rest;
 }
 
-[[gnu::noinline]] Datum OfLongDecimals(Row& row) {
+[[gnu::noinline]] Datum OfDecimals(Row& row) {
   const char operation = OperatorOf(row);
+  if (row[1].Whole() == 0 && Divides(operation)) return ByZero(row);
   const int precision = operation == 'd' ? kMaxPrecision : row.result.precision;
   const int scale = row.result.scale;
   std::optional<Int128> result =
@@ -91,11 +92,25 @@ Datum OfReals(Row& row) {
   return operation == 'd' ? Fitted(row, *result, kLong) : *result;
 }
 
-Datum OfDecimals(Row& row) {
-  if (row[1].Whole() == 0 && Divides(OperatorOf(row))) return ByZero(row);
-  const int64_t digits = ShortCalculated(OperatorOf(row), row.Exact(0), row.Exact(1),
-                                         row.result.precision, row.result.scale);
-  return digits != kNotShort ? digits : OfLongDecimals(row);
+auto ShortDivision(const Row& row) {
+  return [exponent = row.result.scale - row.types[0].scale + row.types[1].scale,
+          precision = row.result.precision](int64_t left, int64_t right) {
+    return right == 0 ? kNotShort
+                      : ShortQuotient(left, right, exponent, precision, Rounding::kHalfUp);
+  };
+}
+
+// It is smaller than either side, and so fits.
+auto ShortRemainder(const Row& row) {
+  const auto factor = [&](size_t side) {  // 0 if there is none
+    const int exponent = row.result.scale - row.types[side].scale;
+    return exponent < 0 || exponent > kShortDigits ? 0 : static_cast<int64_t>(Pow10(exponent));
+  };
+  return [first = factor(0), second = factor(1)](int64_t left, int64_t right) {
+    const bool fits = first != 0 && !__builtin_mul_overflow(left, first, &left) &&
+                      !__builtin_mul_overflow(right, second, &right);
+    return fits && right > 0 ? left % right : kNotShort;
+  };
 }
 
 // A literal counts with the digits that it has, and any other integer with all that it could have.
@@ -131,7 +146,10 @@ Term DecimalArithmetic(Call& call, char operation) {
       return Native(operation == '+' ? "+" : "-", type, call.arguments);
     }
   }
-  return Calculated<OfDecimals>(call, type, operation);
+  if (operation != '/' && operation != '%') return Calculated<OfDecimals>(call, type, operation);
+  return Computed(
+      operation == '/' ? Quick<ShortDivision, OfDecimals> : Quick<ShortRemainder, OfDecimals>, type,
+      {call[0], call[1], Constant(operation, kInt)}, call.Traits() | kQuick);
 }
 
 Term NumberArithmetic(Call& call, char operation) {

@@ -9,14 +9,43 @@ namespace {
 
 constexpr int64_t kBitmapBits = 32'768;
 
-// In lines of 76 characters, as MIME has them.
-Datum ToBase64(Row& row) {
-  constexpr size_t kLineBytes = 76 / 4 * 3;
+// As MIME has them, lines are of 76 characters.
+constexpr size_t kLineBytes = size_t{76} / 4 * 3;
+
+Datum Base64Lines(Row& row) {
   const std::string_view bytes = row.Text(0);
   char* out = row.Room(((bytes.size() / kLineBytes) + 1) * 78);
   for (size_t at = 0; at < bytes.size(); at += kLineBytes)
     out = WriteBase64(bytes.substr(at, kLineBytes), at == 0 ? out : WriteText("\r\n", out));
   return row.Written(out);
+}
+
+// Values of one line are too short for vector code, so they are encoded end to end, each filled up
+// with zeros to a multiple of three bytes.
+Datum ToBase64(Row& batch) {
+  const auto triples_of = [](const Datum& bytes) { return (bytes.Text().size() + 2) / 3; };
+  size_t triples = 0;
+  for (const Datum& bytes : batch.arguments) {
+    if (bytes.Text().size() > kLineBytes) return EachRow<Base64Lines>(batch);
+    triples += triples_of(bytes);
+  }
+  char* joined = batch.Allocate<char>((3 * triples) + 2);
+  for (char* out = joined; const Datum& bytes : batch.arguments) {
+    std::memset(WriteText(bytes.Text(), out), 0, 2);
+    out += 3 * triples_of(bytes);
+  }
+  char* end = batch.Allocate<char>(4 * triples);
+  WriteBase64({joined, 3 * triples}, end);
+  return ForEachRow(batch, [&](Row& row) -> Datum {
+    const size_t size = 4 * triples_of(row[0]);
+    if (size == 0) return row[0];
+    end += size;
+    // Each zero that was added has become an A.
+    const size_t zeros = (size / 4 * 3) - row.Text(0).size();
+    end[-1] = static_cast<char>(end[-1] - (('A' - '=') * ((zeros + 1) / 2)));
+    end[-2] = static_cast<char>(end[-2] - (('A' - '=') * (zeros / 2)));
+    return std::string_view(end - size, size);
+  });
 }
 
 // Other characters are passed over, or if `strict` only spaces. NULL if it is not base64.
@@ -192,7 +221,7 @@ constexpr std::array kFunctions = {
       return call.Run(kString);
     }),
     Scalar("unhex", "string -> binary", FromHex),
-    Scalar("base64", "binary -> string", ToBase64),
+    Batched("base64", "binary -> string", ToBase64),
     Scalar("unbase64", "string -> binary",
            [](Row& row) {
              const Datum bytes = FromBase64(row, false);

@@ -2,47 +2,53 @@
 
 #include <array>
 
-#include "spark/digit_layout.h"
 #include "spark/errors.h"
-#include "spark/functions/term.h"
-#include "spark/short_numbers.h"
+#include "spark/functions/quick.h"
 #include "spark/text.h"
+#include "spark/time_layout.h"
 
 namespace lakelet::spark {
 namespace {
 
 // The mode is the second argument.
-Datum AnyCast(Row& row) {
+[[gnu::noinline]] Datum AnyCast(Row& row) {
   return Cast(row[0], row.types[0], row.result, row, static_cast<CastMode>(row.Long(1)));
 }
 
 // Each of these knows the usual values, and leaves the rest and all errors to AnyCast.
 
-int64_t Fitting(Decimal number, const Type& to) {
-  if (to == kDecimal) {
-    return ShortQuotient(number.digits, 1, to.scale - number.scale, to.precision,
-                         Rounding::kHalfUp);
-  }
-  const int64_t whole =
-      ShortQuotient(number.digits, 1, -number.scale, kMaxPrecision, Rounding::kDown);
-  return FitsBits(whole, to.Bits()) ? whole : kNotShort;
+auto ExactToDecimal(const Row& row) {
+  return [exponent = row.result.scale - row.types[0].scale, precision = row.result.precision](
+             int64_t digits, int64_t) {
+    return ShortQuotient(digits, 1, exponent, precision, Rounding::kHalfUp);
+  };
 }
 
-Datum FromExact(Row& row) {
-  const int64_t digits = Fitting(row.Exact(0), row.result);
-  return digits != kNotShort ? digits : AnyCast(row);
+auto ExactToInteger(const Row& row) {
+  return [scale = row.types[0].scale, bits = row.result.Bits()](int64_t digits, int64_t) {
+    const int64_t whole = ShortQuotient(digits, 1, -scale, kMaxPrecision, Rounding::kDown);
+    return FitsBits(whole, bits) ? whole : kNotShort;
+  };
 }
 
-Datum RealToDecimal(Row& row) {
-  const int64_t digits = ShortRounded(row.Real(0), row.result.scale, Rounding::kHalfUp);
-  const bool fits = digits != kNotShort && std::abs(digits) < Pow10(row.result.precision);
-  return fits ? digits : AnyCast(row);
+auto RealToDecimal(const Row& row) {
+  return [scale = row.result.scale, limit = Pow10(row.result.precision)](int64_t word, int64_t) {
+    const int64_t digits = ShortRounded(RealOfWord(word), scale, Rounding::kHalfUp);
+    return digits < limit && digits > -limit ? digits : kNotShort;
+  };
 }
 
-Datum RealToInteger(Row& row) {
-  const bool fits = std::abs(row.Real(0)) < 0x1p62 &&
-                    FitsBits(static_cast<int64_t>(row.Real(0)), row.result.Bits());
-  return fits ? static_cast<int64_t>(row.Real(0)) : AnyCast(row);
+auto RealToInteger(const Row& row) {
+  return [bits = row.result.Bits()](int64_t word, int64_t) {
+    const double real = RealOfWord(word);
+    const int64_t whole = std::abs(real) < 0x1p62 ? static_cast<int64_t>(real) : kNotShort;
+    return FitsBits(whole, bits) ? whole : kNotShort;
+  };
+}
+
+Datum ToShortText(Row& row) {
+  return row.Written(
+      WriteShortText(row[0], row.types[0], row.SessionZone(), row.Room(kNumberBytes)));
 }
 
 Datum TextToInteger(Row& row) {
@@ -55,7 +61,8 @@ Datum TextToInteger(Row& row) {
 Datum TextToDecimal(Row& row) {
   int scale = 0;
   int64_t digits = ParseShort(row.Text(0), scale);
-  if (digits != kNotShort) digits = Fitting({digits, scale}, row.result);
+  digits =
+      ShortQuotient(digits, 1, row.result.scale - scale, row.result.precision, Rounding::kHalfUp);
   return digits != kNotShort ? digits : AnyCast(row);
 }
 
@@ -67,27 +74,37 @@ Datum TextToDouble(Row& row) {
 }
 
 Datum TextToTime(Row& row) {
-  static const std::array kLayouts = {DigitLayout("yyyy-MM-dd"), DigitLayout("yyyy-MM-dd HH:mm:ss"),
-                                      DigitLayout("yyyy-MM-ddTHH:mm:ss"),
-                                      DigitLayout("yyyy-MM-dd HH:mm:ss.SSS"),
-                                      DigitLayout("yyyy-MM-dd HH:mm:ss.SSSSSS")};
-  for (const DigitLayout& layout : kLayouts) {
+  static const std::array kLayouts = {TimeLayout("yyyy-MM-dd"), TimeLayout("yyyy-MM-dd HH:mm:ss"),
+                                      TimeLayout("yyyy-MM-ddTHH:mm:ss"),
+                                      TimeLayout("yyyy-MM-dd HH:mm:ss.SSS"),
+                                      TimeLayout("yyyy-MM-dd HH:mm:ss.SSSSSS")};
+  for (const TimeLayout& layout : kLayouts) {
     const int64_t local = layout.Read(row.Text(0));
-    if (local == DigitLayout::kNoMatch) continue;
+    if (local == TimeLayout::kNoMatch) continue;
     if (row.result == kDate) return FloorDiv(local, kDayMicros);
     return row.result == kTimestamp ? row.SessionZone().ToInstant(local) : local;
   }
   return AnyCast(row);
 }
 
+bool IsExact(const Type& type) {
+  return type.IsIntegral() || type == kDecimal;
+}
+
+// From any number to an exact one.
+Kernel QuickKernelFor(const Type& from, const Type& to) {
+  if (to == kDecimal)
+    return from.IsFloating() ? Quick<RealToDecimal, AnyCast> : Quick<ExactToDecimal, AnyCast>;
+  return from.IsFloating() ? Quick<RealToInteger, AnyCast> : Quick<ExactToInteger, AnyCast>;
+}
+
 Kernel KernelFor(const Type& from, const Type& to) {
-  const auto is_exact = [](const Type& type) { return type.IsIntegral() || type == kDecimal; };
-  if (from == kString && to == kDouble) return EachRow<TextToDouble>;
-  if (from == kString && to.IsDatetime()) return EachRow<TextToTime>;
-  if (!is_exact(to)) return EachRow<AnyCast>;
-  if (from == kString) return to == kDecimal ? EachRow<TextToDecimal> : EachRow<TextToInteger>;
-  if (from.IsFloating()) return to == kDecimal ? EachRow<RealToDecimal> : EachRow<RealToInteger>;
-  return is_exact(from) ? EachRow<FromExact> : EachRow<AnyCast>;
+  if (to == kString && HasShortText(from)) return EachRow<ToShortText>;
+  if (from != kString) return EachRow<AnyCast>;
+  if (to == kDouble) return EachRow<TextToDouble>;
+  if (to == kDecimal) return EachRow<TextToDecimal>;
+  if (to.IsDatetime()) return EachRow<TextToTime>;
+  return to.IsIntegral() ? EachRow<TextToInteger> : EachRow<AnyCast>;
 }
 
 // Whether DuckDB's cast cannot fail, and gives what Spark's does.
@@ -134,7 +151,10 @@ Term CastTerm(const Term& value, const Type& to, Context& context, CastMode mode
   }
   if (IsPlainWidening(from, to)) return Native("cast", to, {value});
   if (from == kString && to == kBinary) return Native("encode", to, {value});
-  return Computed(KernelFor(from, to), to, {value, Constant(static_cast<int>(mode), kInt)}, kBatch);
+  const bool quick = from.IsNumeric() && IsExact(to);
+  return Computed(quick ? QuickKernelFor(from, to) : KernelFor(from, to), to,
+                  {value, Constant(static_cast<int>(mode), kInt)},
+                  quick ? kQuick : unsigned{kBatch});
 }
 
 }  // namespace lakelet::spark

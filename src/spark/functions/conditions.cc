@@ -213,9 +213,16 @@ constexpr std::array kFunctions = {
                return call[0];
              }),
     Composed("$ordered", "any", [](Call& call) { return Ordered(call[0]); }),
-    // The first argument with the type of the second, which is not evaluated.
-    Composed("$like", "any, any",
-             [](Call& call) { return CastTerm(call[0], call.TypeOf(1), call.context); }),
+    // What is looked for in a subquery's column of a type. DuckDB casts that column to the
+    // result's.
+    Composed("$sought", "any, string",
+             [](Call& call) {
+               if (call.TypeOf(0) == kString) return call[0];
+               const std::optional<Type> type =
+                   CommonType(call.TypeOf(0), ParseType(call.Fixed(1).Text()));
+               if (!type) call.Mismatch();
+               return CastTerm(call[0], *type, call.context);
+             }),
     // The first argument, which must have the type of the second.
     Composed("$same", "any, any",
              [](Call& call) {

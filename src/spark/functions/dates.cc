@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "spark/functions/function.h"
+#include "spark/functions/quick.h"
 #include "spark/intervals.h"
 
 namespace lakelet::spark {
@@ -14,33 +15,50 @@ int64_t Thursday(int64_t days) {
   return days - Weekday(days) + 3;
 }
 
-Datum CheckedDate(int64_t days) {
-  if (std::abs(days) >= INT32_MAX) Fail("ARITHMETIC_OVERFLOW", "A date is too far from today");
-  return days;
+Datum TooFar(Row& /*row*/) {
+  Fail("ARITHMETIC_OVERFLOW", "A date is too far from today");
+}
+
+int64_t IfDate(int64_t days) {
+  return std::abs(days) < INT32_MAX ? days : kNotShort;
 }
 
 template <int sign>
-Datum AddDays(Row& row) {
-  return CheckedDate(row.Long(0) + (sign * row.Long(1)));
+int64_t AddDays(int64_t days, int64_t more) {
+  return IfDate(days + (sign * more));
 }
 
-Datum DaysBetween(Row& row) {
-  return static_cast<int32_t>(row.Long(0) - row.Long(1));
+int64_t DaysBetween(int64_t last, int64_t first) {
+  return static_cast<int32_t>(last - first);
 }
 
-Datum MonthsLater(Row& row) {
-  return CheckedDate(AddMonths(row.Long(0), row.Long(1)));
+int64_t MonthsLater(int64_t days, int64_t months) {
+  return IfDate(AddMonths(days, months));
 }
 
-Datum LastDay(Row& row) {
-  const Date date = DateOf(row.Long(0));
-  return row.Long(0) + DaysInMonth(date) - date.day;
+int64_t LastDay(int64_t days, int64_t /*unused*/) {
+  const Date date = DateOf(days);
+  return days + DaysInMonth(date) - date.day;
 }
 
 // In weeks that start `early` days before Monday, with the day that has the number `first`.
 template <int early, int first>
-Datum DayOfWeek(Row& row) {
-  return Weekday(row.Long(0) + early) + first;
+int64_t DayOfWeek(int64_t days, int64_t /*unused*/) {
+  return Weekday(days + early) + first;
+}
+
+int64_t FromDays(int64_t days, int64_t /*unused*/) {
+  return IfDate(days);
+}
+
+template <auto compute>
+auto Always(const Row& /*row*/) {
+  return [](int64_t first, int64_t second) { return compute(first, second); };
+}
+
+template <auto compute>
+constexpr Function OfDays(std::string_view names, std::string_view signature) {
+  return Scalar(names, signature, Quick<Always<compute>, TooFar>).With(kQuick);
 }
 
 Term OfSmallInteger(Call& call) {
@@ -167,9 +185,9 @@ Term DuckDbField(Call& call) {
 
 constexpr std::array kFunctions = {
     Composed("year quarter month day dayofmonth dayofyear weekofyear", "date -> int", DuckDbField),
-    Batched("dayofweek", "date -> int", EachRow<DayOfWeek<1, 1>>),
-    Batched("weekday", "date -> int", EachRow<DayOfWeek<0, 0>>),
-    Batched("$dayofweek_iso", "date -> int", EachRow<DayOfWeek<0, 1>>),
+    OfDays<DayOfWeek<1, 1>>("dayofweek", "date -> int"),
+    OfDays<DayOfWeek<0, 0>>("weekday", "date -> int"),
+    OfDays<DayOfWeek<0, 1>>("$dayofweek_iso", "date -> int"),
     Scalar("$yearofweek", "date -> int",
            [](Row& row) -> Datum { return DateOf(Thursday(row.Long(0))).year; }),
     Scalar("dayname", "date -> string",
@@ -181,17 +199,17 @@ constexpr std::array kFunctions = {
     Composed("second", "any -> int", Clock<kSecond>),
     Composed("extract datepart", "string, any", Extract).Shown("$name($1 FROM $2)"),
     Composed("date_part", "string, any", Extract),
-    Batched("date_add dateadd", "date, any -> date", EachRow<AddDays<1>>)
+    OfDays<AddDays<1>>("date_add dateadd", "date, any -> date")
         .Planned(OfSmallInteger)
         .Shown("date_add($*)"),
-    Batched("date_sub", "date, any -> date", EachRow<AddDays<-1>>).Planned(OfSmallInteger),
-    Batched("datediff date_diff", "date, date -> int", EachRow<DaysBetween>),
-    Batched("add_months", "date, int -> date", EachRow<MonthsLater>),
-    Batched("last_day", "date -> date", EachRow<LastDay>),
+    OfDays<AddDays<-1>>("date_sub", "date, any -> date").Planned(OfSmallInteger),
+    OfDays<DaysBetween>("datediff date_diff", "date, date -> int"),
+    OfDays<MonthsLater>("add_months", "date, int -> date"),
+    OfDays<LastDay>("last_day", "date -> date"),
     Scalar("next_day", "date, string -> date", NextDay),
     Batched("make_date", "int, int, int -> date", EachRow<MakeDate>),
     Scalar("unix_date", "date -> int", [](Row& row) { return row[0]; }).With(kNoCasts),
-    Scalar("date_from_unix_date", "int -> date", [](Row& row) { return CheckedDate(row.Long(0)); }),
+    OfDays<FromDays>("date_from_unix_date", "int -> date"),
     Macro("current_date curdate", "-> date", "date(now())").Shown("current_date()"),
     Scalar(
         "make_ym_interval", "int=0, int=0 -> interval year to month",

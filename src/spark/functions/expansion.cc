@@ -63,6 +63,14 @@ const Function& RowFor(const Node& call) {
          fmt::format("`{}` takes ({})", call.text, Join(forms, ") or (")));
 }
 
+// Ranks and offsets have frames of their own.
+bool TakesFrame(const Node& call, const Node& frame) {
+  if (call.text == "nth_value") return true;
+  return !HasWord("lag lead", call.text) &&
+         frame.text == (call.text == "cume_dist" ? "RANGE" : "ROWS") &&
+         frame.children[0].text == "UNBOUNDED PRECEDING" && frame.children[1].text == "CURRENT ROW";
+}
+
 void CheckClauses(const Node& call, unsigned traits) {
   const Node* window = call.Find(Kind::kWindow);
   const auto fail = [&](std::string_view error_class, std::string_view problem) {
@@ -73,6 +81,8 @@ void CheckClauses(const Node& call, unsigned traits) {
     if (!window->Has(Kind::kOrderBy) && window->text.empty()) {
       fail("WINDOW_FUNCTION_FRAME_NOT_ORDERED", "needs ORDER BY in its window");
     }
+    if (const Node* frame = window->Find(Kind::kFrame); frame && !TakesFrame(call, *frame))
+      fail("UNSUPPORTED_EXPR_FOR_WINDOW", "does not take this frame. Leave it out");
   } else if ((traits & kAggregate) == 0 && !call.clauses.empty()) {
     fail(window != nullptr ? "UNSUPPORTED_EXPR_FOR_WINDOW" : "INVALID_SQL_SYNTAX",
          "is not an aggregate");
@@ -98,11 +108,27 @@ void AbsorbClauses(Node& call, unsigned traits) {
   if ((traits & kAggregate) != 0 && std::erase_if(call.clauses, [](const Node& clause) {
                                       return clause.kind == Kind::kIgnoreNulls;
                                     }) > 0) {
+    if (HasWord("collect_list array_agg collect_set", call.text)) return;
     if (!HasWord("first last first_value last_value any_value", call.text)) {
       Refuse(fmt::format("IGNORE NULLS with `{}`", call.text));
     }
     call.children.push_back(Literal("true", kBoolean));
   }
+}
+
+// variant_get(parse_json(text), '$.a') need not write the variant, only to read it again.
+std::optional<Node> WithoutParsing(const Node& call) {
+  if (!HasWord("variant_get try_variant_get", call.text) || !call.clauses.empty())
+    return std::nullopt;
+  const Node& variant = call.children[0];
+  const Node& path = call.children[1];
+  if (!variant.IsCall("parse_json") || variant.children.size() != 1 || !variant.clauses.empty() ||
+      path.kind != Kind::kLiteral || path.type != kString) {
+    return std::nullopt;
+  }
+  Nodes arguments = variant.children;
+  arguments.insert(arguments.end(), call.children.begin() + 1, call.children.end());
+  return CallOf("$" + call.text, std::move(arguments), call.position);
 }
 
 class Filling {
@@ -191,6 +217,7 @@ unsigned TraitsOf(const Node& node) {
 
 std::optional<Node> Expanded(const Node& original, int& serial) {
   const Function& chosen = RowFor(original);
+  if (std::optional<Node> direct = WithoutParsing(original)) return direct;
   const Signature signature(chosen.signature);
   const size_t count = original.children.size();
   const bool complete =

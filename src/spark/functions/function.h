@@ -133,6 +133,7 @@ Family JsonFunctions();
 Family MapFunctions();
 Family MathFunctions();
 Family PatternFunctions();
+Family StatisticFunctions();
 Family StringFunctions();
 Family TimestampFunctions();
 Family UrlFunctions();

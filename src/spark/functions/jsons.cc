@@ -5,6 +5,7 @@
 
 #include "spark/compiled.h"
 #include "spark/functions/text_options.h"
+#include "spark/functions/to_json.h"
 #include "spark/short_numbers.h"
 #include "spark/syntax/parser.h"
 #include "spark/variant.h"
@@ -17,7 +18,7 @@ constexpr std::string_view kSyntaxOptions =
     "allowsinglequotes allownumericleadingzeros allowunquotedcontrolchars";
 
 // Spark copies JSON through doubles.
-std::string Copied(const Json& json) {
+[[gnu::noinline]] std::string Copied(const Json& json) {
   return JsonText(json, [](const Json& number) {
     return number.IsInteger() ? std::string(number.text)
                               : DoubleText(ParseDouble(number.text).value_or(NAN));
@@ -31,18 +32,42 @@ Datum Unquoted(const Json* json, Row& row) {
   return as_it_is ? json->text : row.Keep(Copied(*json));
 }
 
+// Of the members with a key, the first counts in which the rest of the path finds something.
+bool LeadsTo(const PathStep& step, const Json& member) {
+  return SameText(member.key, step.key) && member.form != Json::kNull;
+}
+
+// For a path without [*].
+[[gnu::flatten]] const Json* Find(const Json& json, std::span<const PathStep> path) {
+  if (path.empty()) return &json;
+  if (path[0].form == PathStep::kIndex) {
+    const Json* next = Follow(json, path[0]);
+    return next != nullptr ? Find(*next, path.subspan(1)) : nullptr;
+  }
+  for (const Json& item : json.items) {
+    if (const Json* found = LeadsTo(path[0], item) ? Find(item, path.subspan(1)) : nullptr)
+      return found;
+  }
+  return nullptr;
+}
+
 // Adds the JSON of what a path finds. Matches of [*] form an array, except that the outermost
 // gives a single match alone.
 void Collect(const Json& json, std::span<const PathStep> path, bool outermost,
              std::vector<std::string>& found) {
   if (path.empty()) {
     found.push_back(Copied(json));
-  } else if (path[0].form != PathStep::kEach) {
+  } else if (path[0].form == PathStep::kKey) {
+    const size_t before = found.size();
+    for (const Json& item : json.items) {
+      if (found.size() == before && LeadsTo(path[0], item))
+        Collect(item, path.subspan(1), outermost, found);
+    }
+  } else if (path[0].form == PathStep::kIndex) {
     const Json* next = Follow(json, path[0]);
-    const bool by_key = path[0].form == PathStep::kKey;
-    if (next == nullptr || (by_key && next->form == Json::kNull)) return;
+    if (next == nullptr) return;
     Collect(*next, path.subspan(1),
-            outermost && (by_key || path.size() < 2 || path[1].form != PathStep::kEach), found);
+            outermost && (path.size() < 2 || path[1].form != PathStep::kEach), found);
   } else if (json.form == Json::kList) {
     if (path.size() > 1 && path[1].form == PathStep::kEach) Refuse("[*][*] in a JSON path");
     std::vector<std::string> matches;
@@ -52,25 +77,45 @@ void Collect(const Json& json, std::span<const PathStep> path, bool outermost,
   }
 }
 
-Datum GetJsonObject(Row& row) {
-  const auto& path = Compiled<JsonPath>(row.Text(1));
-  if (!path.is_valid) return {};
-  if (path.finds_several) {
-    std::vector<std::string> found;
-    if (const auto json = ParseJson(row.Text(0), row, kLenient))
-      Collect(*json, path.steps, true, found);
-    return found.empty() ? Datum() : row.Keep(found[0]);
-  }
-  const std::optional<Json> found = ParseJsonAt(row.Text(0), path.steps, row, kLenient);
-  if (!found) return {};
-  // Only a null that has a key is NULL.
-  const bool by_key = !path.steps.empty() && path.steps.back().form == PathStep::kKey;
-  return found->form == Json::kNull && !by_key ? found->text : Unquoted(&*found, row);
+[[gnu::noinline]] Datum Collected(const Json& json, const JsonPath& path, Row& row) {
+  std::vector<std::string> found;
+  Collect(json, path.steps, true, found);
+  return found.empty() ? Datum() : row.Keep(found[0]);
+}
+
+Datum GetJsonObject(Row& batch) {
+  JsonSeries series(batch, kLenient);
+  BatchPattern<JsonPath> paths;
+  return ForEachRow(batch, [&](Row& row) -> Datum {
+    const JsonPath& path = paths.Of(row.Text(1));
+    const Json* json = path.is_valid ? series.Read(row.Text(0)) : nullptr;
+    if (json == nullptr) return {};
+    if (path.finds_several) return Collected(*json, path, row);
+    const Json* found = Find(*json, path.steps);
+    return found != nullptr && found->form == Json::kNull ? found->text : Unquoted(found, row);
+  });
+}
+
+// Of a key that comes twice, the last value that is not null.
+Datum JsonTuple(Row& batch) {
+  JsonSeries series(batch, kLenient);
+  return ForEachRow(batch, [&](Row& row) {
+    const Json* json = series.Read(row.Text(0));
+    const bool is_object = json != nullptr && json->form == Json::kObject;
+    const std::span<Datum> fields = row.NewItems(row.Count() - 1);
+    for (size_t i = 0; is_object && i < fields.size(); ++i) {
+      for (const Json& item : json->items) {
+        if (item.form != Json::kNull && !row[i + 1].IsNull() && SameText(item.key, row.Text(i + 1)))
+          fields[i] = Unquoted(&item, row);
+      }
+    }
+    return row.List(std::array{Datum(std::span<const Datum>(fields))});
+  });
 }
 
 // json:a.b[0] of a string or a variant. The parser marks each step with its first character.
-void FollowSteps(const Json& json, std::span<const Datum> steps, bool any_case, Json& found,
-                 Row& row) {
+[[gnu::noinline]] void FollowSteps(const Json& json, std::span<const Datum> steps, bool any_case,
+                                   Json& found, Row& row) {
   if (steps.empty()) {
     found = json;
     return;
@@ -94,26 +139,28 @@ void FollowSteps(const Json& json, std::span<const Datum> steps, bool any_case, 
   if (next != nullptr) FollowSteps(*next, steps.subspan(1), any_case, found, row);
 }
 
-Datum AtSteps(Row& row) {
-  const bool variant = row.result == kVariant;
-  const std::optional<Json> json =
-      variant ? ReadVariant(row[0], row) : ParseJson(row.Text(0), row, kLenient);
-  Json found;
-  if (json) FollowSteps(*json, row.arguments.subspan(1), !variant, found, row);
-  if (!variant) return Unquoted(&found, row);
-  return found.form == Json::kNull && found.text.empty() ? Datum() : VariantValue(found, row);
+Datum AtSteps(Row& batch) {
+  const bool variant = batch.result == kVariant;
+  JsonSeries series(batch, variant ? kVariantSyntax : kLenient);
+  return ForEachRow(batch, [&](Row& row) {
+    const Json* json = series.Read(row.Text(0));
+    if (json == nullptr && variant) FailNoVariant();
+    Json found;
+    if (json != nullptr) FollowSteps(*json, row.arguments.subspan(1), !variant, found, row);
+    if (!variant) return Unquoted(&found, row);
+    return found.form == Json::kNull && found.text.empty() ? Datum() : VariantValue(found, row);
+  });
 }
 
-std::optional<Json> ParseWith(const TextOptions& options, Row& row) {
-  return ParseJson(row.Text(0), row,
-                   {.single_quotes = options.IsOn("allowSingleQuotes", true),
-                    .leading_zeros = options.IsOn("allowNumericLeadingZeros", false),
-                    .non_numbers = true,
-                    .control_codes = options.IsOn("allowUnquotedControlChars", false)});
+JsonSyntax SyntaxBy(const TextOptions& options) {
+  return {.single_quotes = options.IsOn("allowSingleQuotes", true),
+          .leading_zeros = options.IsOn("allowNumericLeadingZeros", false),
+          .non_numbers = true,
+          .control_codes = options.IsOn("allowUnquotedControlChars", false)};
 }
 
-std::optional<Datum> SimpleValue(const Json& json, const Type& type, const TextOptions& options,
-                                 Row& row) {
+[[gnu::noinline]] std::optional<Datum> SimpleValue(const Json& json, const Type& type,
+                                                   const TextOptions& options, Row& row) {
   if (type == kString) return Unquoted(&json, row);
   if (type == kTimestamp && json.IsInteger())
     return Cast(ParseInteger(json.text).value_or(0), kLong, type, row);
@@ -128,8 +175,9 @@ std::optional<Datum> SimpleValue(const Json& json, const Type& type, const TextO
   return fits ? options.Read(json.text, type) : std::nullopt;
 }
 
-bool ConvertItems(const Json& json, const Type& type, const TextOptions& options, Row& row,
-                  Datum& value);
+[[gnu::noinline, gnu::flatten]] bool ConvertItems(const Json& json, const Type& type,
+                                                  const TextOptions& options, Row& row,
+                                                  Datum& value);
 
 // False, and NULL, if it is of another type.
 [[gnu::always_inline]] inline bool Convert(const Json& json, const Type& type,
@@ -160,12 +208,19 @@ bool ConvertItems(const Json& json, const Type& type, const TextOptions& options
                   Datum& value) {
   if (json.form != (type == kArray ? Json::kList : Json::kObject)) return false;
   const std::vector<Field>& fields = type.Fields();
-  const std::span<Datum> items = row.NewItems(type == kStruct ? fields.size() : json.items.size());
+  const size_t count = type == kStruct ? fields.size() : json.items.size();
+  const std::span<Datum> items(row.Allocate<Datum>(count), count);
+  std::ranges::uninitialized_default_construct(items);
   for (size_t i = 0; i < json.items.size(); ++i) {
     const Json& item = json.items[i];
-    const auto is_named = [&](const Field& field) { return SameText(field.name, item.key); };
-    const auto field = type == kStruct ? std::ranges::find_if(fields, is_named) : fields.end() - 1;
-    if (field == fields.end()) continue;
+    auto field = type == kMap ? fields.begin() + 1 : fields.begin();
+    if (type == kStruct) {
+      // Most texts have their keys in the order of the schema.
+      const auto is_named = [&](const Field& each) { return SameText(each.name, item.key); };
+      field = i < count && is_named(fields[i]) ? fields.begin() + static_cast<ptrdiff_t>(i)
+                                               : std::ranges::find_if(fields, is_named);
+      if (field == fields.end()) continue;
+    }
     Datum& place = items[type == kStruct ? field - fields.begin() : i];
     if (!Convert(item, field->type, options, row, place)) {
       options.NoteMalformed();
@@ -177,89 +232,32 @@ bool ConvertItems(const Json& json, const Type& type, const TextOptions& options
   return true;
 }
 
-Datum FromJson(Row& row) {
-  if (Trimmed(row.Text(0)).empty()) return {};
-  const TextOptions options(row, 2);
-  std::optional<Json> json = ParseWith(options, row);
-  if (json && json->form == Json::kObject && row.result == kArray &&
-      row.result.Child(0) == kStruct) {
-    Json* only = new (row.Allocate<Json>(1)) Json(*json);
-    json = Json{.form = Json::kList, .items = {only, 1}};
-  }
-  Datum value;
-  if (json && Convert(*json, row.result, options, row, value) && !value.IsNull()) return value;
-  options.NoteMalformed();
-  return row.result == kStruct ? row.List(Datums(row.result.Fields().size())) : Datum();
-}
-
-class JsonWriter {
+class FromJson {
  public:
-  explicit JsonWriter(Row& row) : row_(row), options_(row, 1) {}
+  explicit FromJson(Row& row) : options_(row, 2), series_(row, SyntaxBy(options_)) {}
 
-  Datum Run() {
-    Add(row_[0], row_.types[0]);
-    return row_.Keep(text_.View());
+  Datum operator()(Row& row) {
+    if (Trimmed(row.Text(0)).empty()) return {};
+    const Json* json = series_.Read(row.Text(0));
+    Json only;
+    Json list;
+    if (json != nullptr && json->form == Json::kObject && row.result == kArray &&
+        row.result.Child(0) == kStruct) {
+      only = *json;
+      list = {.form = Json::kList, .items = {&only, 1}};
+      json = &list;
+    }
+    Datum value;
+    if (json != nullptr && Convert(*json, row.result, options_, row, value) && !value.IsNull())
+      return value;
+    options_.NoteMalformed();
+    if (row.result != kStruct) return {};
+    return {std::span<const Datum>(row.NewItems(row.result.Fields().size()))};
   }
 
  private:
-  void Add(const Datum& value, const Type& type) {
-    if (value.IsNull()) {
-      text_ += "null";
-    } else if (type == kString) {
-      AppendJsonString(value.Text(), text_);
-    } else if (type == kBinary) {
-      AppendJsonString(Base64(value.Text()), text_);
-    } else if (type == kArray) {
-      text_ += '[';
-      for (const Datum& item : value.Items()) {
-        if (&item != value.Items().data()) text_ += ',';
-        Add(item, type.Child(0));
-      }
-      text_ += ']';
-    } else if (type.IsNested()) {
-      AddMembers(value, type);
-    } else if (type.IsFloating() ? std::isfinite(value.Real())
-                                 : type.id <= kDecimal || type == kVariant) {
-      text_ += options_.Write(value, type);
-    } else {
-      AppendJsonString(options_.Write(value, type), text_);
-    }
-  }
-
-  // Spark writes a key as it holds it.
-  std::string_view KeyText(const Datum& key, const Type& type) {
-    if (type == kString) return key.Text();
-    std::string name = ToText(key, type.IsDatetime() ? kLong : type, Zone::Utc());
-    if (type == kStruct && type.Fields().size() == 1)
-      name = "[" + name.substr(1, name.size() - 2) + "]";
-    return row_.Keep(name).Text();
-  }
-
-  void AddMembers(const Datum& value, const Type& type) {
-    const std::vector<Field>& fields = type.Fields();
-    const auto name = [&](size_t i) -> std::string_view {
-      return type == kMap ? KeyText(value[i][0], fields[0].type) : fields[i].name;
-    };
-    std::vector<std::pair<std::string_view, size_t>> sorted;
-    for (size_t i = 0; sorts_ && i < value.Items().size(); ++i) sorted.emplace_back(name(i), i);
-    std::ranges::sort(sorted);
-    text_ += '{';
-    for (size_t place = 0, start = text_.size(); place < value.Items().size(); ++place) {
-      const size_t i = sorts_ ? sorted[place].second : place;
-      if (value[i].IsNull() && skips_nulls_) continue;
-      if (text_.size() != start) text_ += ',';
-      AppendJsonString(name(i), text_);
-      text_ += ':';
-      type == kMap ? Add(value[i][1], fields[1].type) : Add(value[i], fields[i].type);
-    }
-    text_ += '}';
-  }
-
-  Row& row_;
   const TextOptions options_;
-  const bool sorts_ = options_.IsOn("sortKeys", false);
-  const bool skips_nulls_ = options_.IsOn("ignoreNullFields", true);
-  TextBuffer text_;
+  JsonSeries series_;
 };
 
 Type Inferred(const Json& json) {
@@ -277,25 +275,16 @@ Type Inferred(const Json& json) {
 }
 
 Type SchemaOf(Row& row) {
-  const std::optional<Json> json = ParseWith(TextOptions(row, 1), row);
+  const std::optional<Json> json = ParseJson(row.Text(0), row, SyntaxBy(TextOptions(row, 1)));
   if (!json) Fail("INVALID_JSON_RECORD_TYPE", "'{}' is not JSON", row.Text(0));
   return Inferred(*json);
 }
 
 constexpr std::array kFunctions = {
-    Scalar("get_json_object", "string, string -> string", GetJsonObject).With(kNoCasts),
-    Scalar("$path", "string, string... -> string", AtSteps),
-    Scalar("$path", "variant, string... -> variant", AtSteps),
-    Scalar("json_tuple", "string, string, string...",
-           [](Row& row) {
-             const std::optional<Json> json = ParseJson(row.Text(0), row, kLenient);
-             Datums& fields = row.ScratchItems();
-             for (const Datum& key : row.arguments.subspan(1)) {
-               fields.push_back(
-                   Unquoted(json && !key.IsNull() ? json->Member(key.Text()) : nullptr, row));
-             }
-             return row.List(std::array{row.List(fields)});
-           })
+    Batched("get_json_object", "string, string -> string", GetJsonObject).With(kNoCasts),
+    Batched("$path", "string, string... -> string", AtSteps),
+    Batched("$path", "variant, string... -> variant", AtSteps),
+    Batched("json_tuple", "string, string, string...", JsonTuple)
         .With(kNoCasts)
         .With(kGenerator | kSeesNulls)
         .Planned([](Call& call) {
@@ -319,7 +308,7 @@ constexpr std::array kFunctions = {
              return row.List(keys);
            })
         .With(kNoCasts),
-    Scalar("from_json", "string, string, map<string,string>?", FromJson)
+    Batched("from_json", "string, string, map<string,string>?", EachRowBy<FromJson>)
         .With(kNoCasts)
         .Planned([](Call& call) {
           TextOptions::Check(call, 2, kSyntaxOptions);
@@ -329,8 +318,7 @@ constexpr std::array kFunctions = {
           return call.Run(type);
         })
         .Shown("$name($1)"),
-    Scalar("to_json", "any, map<string,string>? -> string",
-           [](Row& row) { return JsonWriter(row).Run(); })
+    Batched("to_json", "any, map<string,string>? -> string", ToJson)
         .Planned([](Call& call) {
           TextOptions::Check(call, 1, "ignorenullfields sortkeys");
           if (!call.TypeOf(0).IsNested() && call.TypeOf(0) != kVariant) call.Mismatch();

@@ -7,8 +7,8 @@
 
 #include "base/uuid.h"
 #include "spark/functions/function.h"
+#include "spark/functions/quick.h"
 #include "spark/hashing.h"
-#include "spark/short_numbers.h"
 
 namespace lakelet::spark {
 namespace {
@@ -43,10 +43,20 @@ Datum Power(Row& row) {
              : std::pow(row.Real(0), row.Real(1));
 }
 
-[[gnu::noinline]] Datum RoundedInFull(Row& row, int scale, Rounding rounding) {
+int64_t ScaleOf(const Row& row) {
+  return row.Count() > 1 ? row.Long(1) : 0;
+}
+
+[[gnu::noinline]] Datum RoundedInFull(Row& row, Rounding rounding) {
   const Type& type = row.result;
+  if (type.IsFloating() && !std::isfinite(row.Real(0))) return row[0];
+  // Spark computes the power of ten, which Java cannot hold from here on.
+  constexpr int64_t kMostDigits = 646'456'992;
+  const bool is_zero = type.IsFloating() ? row.Real(0) == 0 : row[0].Whole() == 0;
+  if (!is_zero && (type.IsFloating() ? std::abs(ScaleOf(row)) : -ScaleOf(row)) > kMostDigits)
+    Fail("ARITHMETIC_OVERFLOW", "Nothing can be rounded to {} places", ScaleOf(row));
+  const auto scale = static_cast<int>(std::clamp<int64_t>(ScaleOf(row), -400, 400));
   if (type.IsFloating()) {
-    if (!std::isfinite(row.Real(0))) return row[0];
     const Numeral number = Numeral::Of(row.Real(0)).Rounded(scale, rounding);
     return *ParseDouble(number.Plain(number.Scale()), type == kFloat);
   }
@@ -60,17 +70,34 @@ Datum Power(Row& row) {
 
 template <Rounding rounding>
 Datum Rounded(Row& row) {
-  const auto scale =
-      static_cast<int>(std::clamp<int64_t>(row.Count() > 1 ? row.Long(1) : 0, -400, 400));
-  if (row.result == kDouble) {
-    if (const int64_t digits = ShortRounded(row.Real(0), scale, rounding); digits != kNotShort)
-      return static_cast<double>(digits) / static_cast<double>(static_cast<int64_t>(Pow10(scale)));
-  } else if (row.result == kDecimal && scale >= 0) {
-    const int exponent = row.result.scale - row.types[0].scale;
-    const int64_t digits = ShortQuotient(row[0].Whole(), 1, exponent, kMaxPrecision, rounding);
-    if (digits != kNotShort) return digits;
-  }
-  return RoundedInFull(row, scale, rounding);
+  return RoundedInFull(row, rounding);
+}
+
+template <Rounding rounding>
+auto RoundedDouble(const Row& row) {
+  return [scale = static_cast<int>(ScaleOf(row))](int64_t word, int64_t) {
+    const int64_t digits = ShortRounded(RealOfWord(word), scale, rounding);
+    if (digits == kNotShort) return kNotShort;
+    return std::bit_cast<int64_t>(static_cast<double>(digits) /
+                                  static_cast<double>(static_cast<int64_t>(Pow10(scale))));
+  };
+}
+
+template <Rounding rounding>
+auto RoundedDecimal(const Row& row) {
+  return [in_fraction = ScaleOf(row) >= 0, exponent = row.result.scale - row.types[0].scale](
+             int64_t digits, int64_t) {
+    return in_fraction ? ShortQuotient(digits, 1, exponent, kMaxPrecision, rounding) : kNotShort;
+  };
+}
+
+template <Rounding rounding>
+Term RoundedTo(const Type& type, const Terms& arguments) {
+  if (type == kDouble)
+    return Computed(Quick<RoundedDouble<rounding>, Rounded<rounding>>, type, arguments, kQuick);
+  if (type == kDecimal)
+    return Computed(Quick<RoundedDecimal<rounding>, Rounded<rounding>>, type, arguments, kQuick);
+  return Computed(Rounded<rounding>, type, arguments);
 }
 
 template <Rounding rounding>
@@ -82,26 +109,28 @@ Datum RealToWhole(Row& row) {
   return rounding == Rounding::kFloor ? cut - (back > row.Real(0)) : cut + (back < row.Real(0));
 }
 
-Term RoundedType(Call& call) {
-  const Type& type = call.TypeOf(0);
-  const auto scale =
-      static_cast<int>(std::clamp<int64_t>(call.Fixed(1).Long(), -kMaxPrecision, kMaxPrecision));
+template <Rounding rounding>
+Term ToScale(Call& call) {
+  Type type = call.TypeOf(0);
+  const int64_t scale = call.Fixed(1).Long();
   if ((call.Fixed(1).IsNull() || call.TypeOf(1) != kInt) && !call.name.ends_with("round"))
     Fail("NON_FOLDABLE_ARGUMENT", "The scale must be an INT, and not NULL");
-  if (type != kDecimal) return call.Run(type);
-  const int whole = std::max(type.precision - type.scale, -scale) + 1;
-  const int kept = std::clamp<int>(scale, 0, type.scale);
-  return call.Run(Type::Decimal(std::min(whole + kept, kMaxPrecision), kept));
+  if (type == kDecimal) {
+    // Java's difference wraps around.
+    const int64_t whole =
+        std::max(type.precision - type.scale + 1, static_cast<int32_t>(1 - scale));
+    const auto kept = static_cast<int>(std::clamp<int64_t>(scale, 0, type.scale));
+    type = Type::Decimal(static_cast<int>(std::min<int64_t>(whole + kept, kMaxPrecision)), kept);
+  }
+  return RoundedTo<rounding>(type, call.arguments);
 }
 
 template <Rounding rounding>
 Term ToWhole(Call& call) {
   const Type type = call.TypeOf(0);
   if (type == kLong || (type == kDecimal && type.scale == 0)) return call[0];
-  if (type == kDecimal) {
-    return Computed(EachRow<Rounded<rounding>>, Type::Decimal(type.precision - type.scale + 1, 0),
-                    call.arguments, kBatch);
-  }
+  if (type == kDecimal)
+    return RoundedTo<rounding>(Type::Decimal(type.precision - type.scale + 1, 0), call.arguments);
   call.Convert(0, kDouble);
   return Computed(EachRow<RealToWhole<rounding>>, kLong, call.arguments, kBatch);
 }
@@ -320,14 +349,13 @@ constexpr std::array kFunctions = {
              for (int64_t i = 2; i <= row.Long(0); ++i) product *= i;
              return product;
            }),
-    Batched("round", "numeric, int=0", EachRow<Rounded<Rounding::kHalfUp>>).Planned(RoundedType),
-    Batched("bround", "numeric, int=0", EachRow<Rounded<Rounding::kHalfEven>>).Planned(RoundedType),
+    Composed("round", "numeric, int=0", ToScale<Rounding::kHalfUp>),
+    Composed("bround", "numeric, int=0", ToScale<Rounding::kHalfEven>),
     Composed("ceil", "numeric", ToWhole<Rounding::kCeiling>).Shown(kInCapitals),
     Composed("ceiling", "numeric", ToWhole<Rounding::kCeiling>),
     Composed("floor", "numeric", ToWhole<Rounding::kFloor>).Shown(kInCapitals),
-    Batched("ceil ceiling", "exact, integral", EachRow<Rounded<Rounding::kCeiling>>)
-        .Planned(RoundedType),
-    Batched("floor", "exact, integral", EachRow<Rounded<Rounding::kFloor>>).Planned(RoundedType),
+    Composed("ceil ceiling", "exact, integral", ToScale<Rounding::kCeiling>),
+    Composed("floor", "exact, integral", ToScale<Rounding::kFloor>),
     Scalar("bin", "bigint -> string", [](Row& row) { return row.Keep(InBase(row.Long(0), 2)); }),
     Scalar("conv", "string, int, int -> string", Conv),
     Scalar("width_bucket", "double, double, double, bigint -> bigint", WidthBucket),

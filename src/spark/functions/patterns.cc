@@ -35,10 +35,10 @@ std::string LikeRegex(std::string_view pattern, std::string_view escape) {
   return regex + "\\z";
 }
 
-bool Matches(std::string_view text, std::string_view regex) {
-  bool found = false;
-  Compiled<Regex>(regex).ForEachMatch(text, [&] { return !(found = true); });
-  return found;
+Datum AnyMatch(Row& batch) {
+  BatchPattern<Regex> regex;
+  return ForEachRow(batch,
+                    [&](Row& row) -> Datum { return regex.Of(row.Text(1)).IsIn(row.Text(0)); });
 }
 
 Term Like(Call& call) {
@@ -61,7 +61,9 @@ Term Like(Call& call) {
         {call[0], Constant(call.context.Keep(LikeRegex(pattern->Text(), escape)), kString)});
   }
   return Computed(
-      [](Row& row) -> Datum { return Matches(row.Text(0), LikeRegex(row.Text(1), row.Text(2))); },
+      [](Row& row) -> Datum {
+        return Compiled<Regex>(LikeRegex(row.Text(1), row.Text(2))).IsIn(row.Text(0));
+      },
       kBoolean, {call[0], call[1], Constant(escape, kString)});
 }
 
@@ -246,9 +248,7 @@ Datum Pieces(Row& row, std::string_view text, std::string_view pattern, int64_t 
 
 constexpr std::array kFunctions = {
     Composed("like ilike", "string, string, string? -> boolean", Like).Shown("$name($1, $2)"),
-    Scalar("rlike regexp regexp_like", "string, string -> boolean",
-           [](Row& row) -> Datum { return Matches(row.Text(0), row.Text(1)); })
-        .Shown(kInCapitals),
+    Batched("rlike regexp regexp_like", "string, string -> boolean", AnyMatch).Shown(kInCapitals),
     Scalar("regexp_extract", "string, string, int=1 -> string",
            [](Row& row) {
              const Datums& found = Extracted(row, row.Long(2), 1);

@@ -13,11 +13,12 @@ const Registry& AllFunctions() {
   static const Registry registry = [] {
     Registry all(1024);
     for (const Family family :
-         {AggregateFunctions(), ArithmeticFunctions(), ArrayFunctions(),  BinaryFunctions(),
-          ConditionFunctions(), CsvFunctions(),        DateFunctions(),   FormatFunctions(),
-          GeneratorFunctions(), HashFunctions(),       JsonFunctions(),   MapFunctions(),
-          MathFunctions(),      PatternFunctions(),    StringFunctions(), TimestampFunctions(),
-          UrlFunctions(),       VariantFunctions(),    WordFunctions(),   XmlFunctions()}) {
+         {AggregateFunctions(), ArithmeticFunctions(), ArrayFunctions(),     BinaryFunctions(),
+          ConditionFunctions(), CsvFunctions(),        DateFunctions(),      FormatFunctions(),
+          GeneratorFunctions(), HashFunctions(),       JsonFunctions(),      MapFunctions(),
+          MathFunctions(),      PatternFunctions(),    StatisticFunctions(), StringFunctions(),
+          TimestampFunctions(), UrlFunctions(),        VariantFunctions(),   WordFunctions(),
+          XmlFunctions()}) {
       for (const Function& function : family) {
         for (const std::string_view name : Split(function.names, " "))
           all[name].push_back(&function);

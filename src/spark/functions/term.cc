@@ -13,6 +13,13 @@ std::span<const Datum> RunKernel(Kernel kernel, unsigned traits, Row& row) {
   const bool batched = (traits & kBatch) != 0;
   row.tries = (traits & kTry) != 0;
   if (!row.tries) return (batched ? kernel(row) : ForEachRow(row, kernel)).Items();
+  if (const std::span<const Datum> arguments = row.arguments; batched && row.count > 1) {
+    try {
+      return kernel(row).Items();
+    } catch (const Error&) {
+      row.arguments = arguments;  // to find the rows that fail
+    }
+  }
   const auto attempt = [&](Row& one) -> Datum {
     one.count = 1;
     try {

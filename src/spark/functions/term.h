@@ -30,8 +30,9 @@ class Row : public Context {
   std::span<const Datum> arguments;
   std::span<const Type> types;
   Type result;
-  size_t count = 1;    // of the rows in a batch
-  bool tries = false;  // the kernel has the trait kTry
+  size_t count = 1;          // of the rows in a batch
+  bool tries = false;        // the kernel has the trait kTry
+  std::span<int64_t> words;  // see quick.h
 
   // For random numbers: the thread's number, and what it keeps from row to row.
   int64_t partition = 0;
@@ -52,6 +53,7 @@ enum Trait : uint16_t {
   kTypedNulls = 256,  // a bare NULL is no argument
   // The kernel is given many rows' arguments end to end, and its results are the items of a list.
   kBatch = 512,
+  kWords = 1024,  // it is also Quick
 };
 
 // The results of a batch, by calling `each` with one row after another.
@@ -72,6 +74,16 @@ template <class Each>
 template <Kernel kernel>
 Datum EachRow(Row& row) {
   return ForEachRow(row, [](Row& one) { return kernel(one); });
+}
+
+// A kernel for batches, from a class that keeps what their rows share. It is made from the first
+// row, and then called with each.
+template <class Worker>
+Datum EachRowBy(Row& row) {
+  if (row.count == 0) return {std::span<const Datum>()};
+  row.arguments = row.arguments.first(row.types.size());
+  Worker worker(row);
+  return ForEachRow(row, [&](Row& one) { return worker(one); });
 }
 
 // Runs any kernel over a batch, in which no argument is NULL unless the kernel sees those.

@@ -6,6 +6,7 @@
 #include "spark/compiled.h"
 #include "spark/date_pattern.h"
 #include "spark/functions/function.h"
+#include "spark/functions/quick.h"
 #include "spark/intervals.h"
 
 namespace lakelet::spark {
@@ -101,8 +102,15 @@ struct Period {
   std::array<int64_t, 13> first_months{};  // by month
 };
 
-Datum TruncatedDate(Row& row) {
-  return Compiled<Period>(row.Text(1)).FirstDay(row.Long(0));
+auto TruncatedDate(const Row& row) {
+  return [&period = Compiled<Period>(row.Text(1))](int64_t days, int64_t) {
+    const Datum first = period.FirstDay(days);
+    return first.IsNull() ? kNotShort : first.Long();
+  };
+}
+
+Datum NoDate(Row& /*row*/) {
+  return {};
 }
 
 Datum Truncated(Row& row) {
@@ -255,7 +263,7 @@ constexpr std::array kFunctions = {
     Scalar("unix_seconds", "timestamp -> bigint", ToUnits<kSecondMicros>).With(kNoCasts),
     Scalar("unix_millis", "timestamp -> bigint", ToUnits<1000>).With(kNoCasts),
     Scalar("unix_micros", "timestamp -> bigint", ToUnits<1>).With(kNoCasts),
-    Batched("trunc", "date, string -> date", EachRow<TruncatedDate>),
+    Scalar("trunc", "date, string -> date", Quick<TruncatedDate, NoDate>).With(kQuick),
     Batched("date_trunc", "string, timestamp -> timestamp", EachRow<Truncated>),
     Scalar("from_utc_timestamp", "timestamp, string -> timestamp",
            [](Row& row) -> Datum { return row.ZoneNamed(row.Text(1)).ToLocal(row.Long(0)); }),

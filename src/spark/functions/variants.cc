@@ -7,21 +7,53 @@
 namespace lakelet::spark {
 namespace {
 
+constexpr JsonSyntax kStrict = {.single_quotes = false, .sorts_keys = true};
+
+Datum Unparsable(const Row& row) {
+  return Fault(row, "MALFORMED_RECORD_IN_PARSING",
+               "'{}' is not JSON, or has a key twice. Use try_parse_json to get NULL", row.Text(0));
+}
+
+Datum Parsed(Row& batch) {
+  JsonSeries series(batch, kStrict);
+  return ForEachRow(batch, [&](Row& row) {
+    const Json* variant = series.Read(row.Text(0));
+    return variant != nullptr ? VariantValue(*variant, row) : Unparsable(row);
+  });
+}
+
+// Of a variant, or of a string that is to be parsed.
 template <CastMode mode>
-Datum VariantGet(Row& row) {
-  const auto& path = Compiled<JsonPath>(row.Text(1));
-  if (!path.is_valid || row.Text(1).find("[*]") != std::string_view::npos) {
-    Fail("INVALID_VARIANT_GET_PATH", "'{}' is not a path such as $.a[0]", row.Text(1));
-  }
-  const Json variant = ReadVariant(row[0], row);
-  const Json* found = &variant;
-  for (const PathStep& step : path.steps) found = found != nullptr ? Follow(*found, step) : nullptr;
-  return found != nullptr ? FromVariant(*found, row.result, row, mode) : Datum();
+Datum VariantGet(Row& batch) {
+  const bool parses = batch.types[0] == kString;
+  JsonSeries series(batch, parses ? kStrict : kVariantSyntax);
+  BatchPattern<JsonPath> paths;
+  return ForEachRow(batch, [&](Row& row) {
+    const Json* found = series.Read(row.Text(0));
+    if (found == nullptr && parses) return Unparsable(row);
+    if (found == nullptr) FailNoVariant();
+    const JsonPath& path = paths.Of(row.Text(1));
+    if (!path.is_valid || path.finds_several)
+      Fail("INVALID_VARIANT_GET_PATH", "'{}' is not a path such as $.a[0]", row.Text(1));
+    for (const PathStep& step : path.steps) {
+      found = Follow(*found, step);
+      if (found == nullptr) return Datum();
+    }
+    return FromVariant(*found, row.result, row, mode);
+  });
 }
 
 Term OfNamedType(Call& call) {
   const Type type = call.Count() > 2 ? SchemaArgument(call, 2) : kVariant;
-  return Computed(call.function.kernel, type, {call[0], call[1]});
+  return Computed(call.function.kernel, type, {call[0], call[1]}, kBatch);
+}
+
+template <CastMode mode>
+constexpr Function Getter(std::string_view name, std::string_view signature) {
+  return Batched(name, signature, VariantGet<mode>)
+      .With(kNoCasts)
+      .Planned(OfNamedType)
+      .Shown("$name($1, $2)");
 }
 
 std::string SchemaText(const Type& type) {
@@ -41,23 +73,11 @@ bool HasTextKeys(const Type& type) {
 }
 
 constexpr std::array kFunctions = {
-    Scalar("parse_json try_parse_json", "string -> variant",
-           [](Row& row) {
-             const std::optional<Json> variant = ParseVariant(row.Text(0), row);
-             if (variant) return VariantValue(*variant, row);
-             return Fault(row, "MALFORMED_RECORD_IN_PARSING",
-                          "'{}' is not JSON, or has a key twice. Use try_parse_json to get NULL",
-                          row.Text(0));
-           })
-        .With(kNoCasts),
-    Scalar("variant_get", "variant, string, string?", VariantGet<CastMode::kStrict>)
-        .With(kNoCasts)
-        .Planned(OfNamedType)
-        .Shown("$name($1, $2)"),
-    Scalar("try_variant_get", "variant, string, string?", VariantGet<CastMode::kTry>)
-        .With(kNoCasts)
-        .Planned(OfNamedType)
-        .Shown("$name($1, $2)"),
+    Batched("parse_json try_parse_json", "string -> variant", Parsed).With(kNoCasts),
+    Getter<CastMode::kStrict>("variant_get", "variant, string, string?"),
+    Getter<CastMode::kTry>("try_variant_get", "variant, string, string?"),
+    Getter<CastMode::kStrict>("$variant_get", "string, string, string?"),
+    Getter<CastMode::kTry>("$try_variant_get", "string, string, string?"),
     Scalar("is_variant_null", "variant -> boolean",
            [](Row& row) -> Datum { return row.Text(0) == "null"; })
         .With(kSeesNulls),

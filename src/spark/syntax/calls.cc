@@ -37,7 +37,7 @@ Node Parser::Call(std::string name, size_t position) {
       Peek(1).key != ")" && Peek(1).key != "," && TakeOneOf("distinct all") == "distinct";
   Nodes arguments;
   const auto argument = [&] {
-    if (name != "position") return Argument();
+    if (name != "position") return name == "struct" ? NamedExpression() : Argument();
     const Nesting nesting(*this);
     return Binary(0);
   };
@@ -50,15 +50,19 @@ Node Parser::Call(std::string name, size_t position) {
       arguments.push_back(Expression());
     }
   }
-  if (name == "count" && !distinct && arguments.size() == 1 && arguments[0].kind == Kind::kStar &&
-      arguments[0].children.empty()) {
+  if (name == "count" && !distinct && arguments.size() == 1 && arguments[0].kind == Kind::kStar) {
+    if (!arguments[0].children.empty()) {
+      FailAt(arguments[0], "INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT",
+             "Write count(*), or name the columns");
+    }
     arguments[0] = Literal("1", kInt);
   }
   Node call = CallOf(std::move(name), std::move(arguments), position);
   if (distinct) call.clauses.emplace_back(Kind::kDistinct);
   const auto null_handling = [&] {
     if (Take("ignore nulls")) call.clauses.emplace_back(Kind::kIgnoreNulls);
-    Take("respect nulls");
+    if (Take("respect nulls") && HasWord("collect_list array_agg collect_set", call.text))
+      call.text.insert(0, "$");
   };
   null_handling();
   Expect(")");
@@ -119,10 +123,7 @@ Node Parser::Argument() {
     Next();
     return Node(Kind::kArgument, name.text, NodesOf(Expression()), name.start);
   }
-  Node value = Expression();
-  const bool aliased = Take("as") || (Peek().IsName() && HasWord(", )", Peek(1).key) &&
-                                      !HasWord("from for placing", Peek().key));
-  return aliased ? NamedAs(Name(), std::move(value)) : std::move(value);
+  return Expression();
 }
 
 Node Parser::NamedExpression() {

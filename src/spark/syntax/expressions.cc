@@ -96,7 +96,8 @@ Node Parser::Membership(Node value) {
 
 Node Parser::Match(const std::string& name, Node value, bool negated) {
   const size_t position = Peek().start;
-  const std::string quantifier = Peek(1).key == "(" ? TakeOneOf("any some all") : "";
+  const std::string quantifier =
+      name != "rlike" && Peek(1).key == "(" ? TakeOneOf("any some all") : "";
   if (quantifier.empty()) {
     Nodes arguments = NodesOf(std::move(value), Binary(0));
     if (Take("escape")) arguments.push_back(Literal(Text()));
@@ -239,6 +240,9 @@ Node Parser::Bracketed() {
     Node item = Expression();
     return Take("as") ? NamedAs(Name(), std::move(item)) : std::move(item);
   });
+  const bool named_alone =
+      !query && items.size() == 1 && items[0].kind == Kind::kNamed && tokens_[at_ - 2].key == "as";
+  if (named_alone) Reject("another field");
   Expect(")");
   if (query) return Node(Kind::kSubquery, "", std::move(items), position);
   return items.size() == 1 ? std::move(items[0]) : CallOf("$row", std::move(items), position);

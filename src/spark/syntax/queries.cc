@@ -54,6 +54,17 @@ Node Combined(const std::string& operation, bool distinct, Node left, Node right
   return both;
 }
 
+// The grouping set of a SELECT whose first items are these keys.
+Node NumbersOf(const Nodes& keys) {
+  Node set(Kind::kList);
+  for (const Node& key : keys) {
+    if (key.kind == Kind::kLiteral && key.type == kInt)
+      Refuse("the number of a column in |> AGGREGATE. Use its name");
+    set.children.push_back(Literal(std::to_string(set.children.size() + 1), kInt));
+  }
+  return set;
+}
+
 }  // namespace
 
 bool Parser::AtQuery(size_t ahead) const {
@@ -155,7 +166,8 @@ Node Parser::GroupBy() {
   if (Peek(1).key != "," && Take("all")) return Node(Kind::kGroupBy, "all");
   Sets sets(1);
   do {
-    sets = Product(sets, GroupingSets());
+    // Only within ROLLUP and its like is (a, b) two keys, and not a struct.
+    sets = Product(sets, At("(") && !At("( )") ? Sets{NodesOf(Expression())} : GroupingSets());
   } while (Take(","));
   if (At("with rollup") || At("with cube")) {
     Next();
@@ -251,11 +263,9 @@ Node Parser::Pipe(Node input, std::string& alias) {
     } while (Take(","));
   } else if (Take("aggregate")) {
     items = At("group by") ? Nodes() : named_expressions();
-    if (Take("group by")) {
-      const Nodes keys = named_expressions();
-      items.insert(items.begin(), keys.begin(), keys.end());
-      select.clauses.emplace_back(Kind::kGroupBy, "all");
-    }
+    const Nodes keys = Take("group by") ? named_expressions() : Nodes();
+    items.insert(items.begin(), keys.begin(), keys.end());
+    select.Add(Kind::kGroupBy, NumbersOf(keys));
   } else {
     Organization(query);
     if (at_ == start) Reject("an operator");

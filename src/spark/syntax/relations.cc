@@ -135,7 +135,10 @@ Node Parser::Values() {
   const size_t position = Next().start;
   Node values(Kind::kValues, "", {}, position);
   do {
-    values.children.emplace_back(Kind::kList, "", Tuple());
+    Node row = Expression();
+    const bool has_fields = row.IsCall("$row") || row.IsCall("struct");
+    values.children.emplace_back(Kind::kList, "",
+                                 has_fields ? std::move(row.children) : NodesOf(std::move(row)));
   } while (Take(","));
   TakeAlias(values);
   return values;

@@ -66,13 +66,20 @@ class Scanner {
       if (character <= ' ' || kWideSpaces.find(character) != std::u32string_view::npos) {
         at_ = sql_.size() - after.size();
       } else if (Rest().starts_with("--")) {
-        at_ = std::min(sql_.find_first_of("\r\n", at_), sql_.size());
+        SkipLine();
       } else if (Rest().starts_with("/*")) {
         SkipComment();
       } else {
         return;
       }
     }
+  }
+
+  // As in Spark, a backslash at its end carries the comment on.
+  void SkipLine() {
+    do {
+      at_ = std::min(sql_.find_first_of("\r\n", at_ + 1), sql_.size());
+    } while (Peek() == '\n' && sql_[at_ - 1] == '\\');
   }
 
   void SkipComment() {
@@ -96,8 +103,7 @@ class Scanner {
     } else if (c == '\'' || c == '"') {
       Quoted(token, Token::kText, file_depth_ == 0);
     } else if ((c | 0x20) == 'r' && (Peek(1) == '\'' || Peek(1) == '"')) {
-      ++at_;
-      Quoted(token, Token::kText, false);
+      Raw(token);
     } else if (Number()) {
       token.form = Token::kNumber;
       token.text = sql_.substr(token.start, at_ - token.start);
@@ -136,6 +142,16 @@ class Scanner {
       return true;
     at_ = start;
     return false;
+  }
+
+  // It has no way to escape its quote, not even by doubling.
+  void Raw(Token& token) {
+    const size_t end = sql_.find(Peek(1), at_ + 2);
+    if (end == std::string_view::npos)
+      Reject("PARSE_SYNTAX_ERROR", "This quote is never closed", token.start);
+    token.form = Token::kText;
+    token.text = sql_.substr(at_ + 2, end - at_ - 2);
+    at_ = end + 1;
   }
 
   void Quoted(Token& token, Token::Form form, bool escapes) {
