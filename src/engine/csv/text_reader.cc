@@ -38,7 +38,7 @@ void CsvTextReader::ReadFlat(csv::Cursor& cursor, const csv::Fields& fields, duc
   bool any_empty = false;
   for (size_t row = 0; row < bare.count; ++row) {
     const std::string_view text = bare[row];
-    values[row] = ViewOfPadded(text);
+    ViewPadded(text, values[row]);
     any_empty |= text.empty();
   }
   if (!any_empty && only_empty_is_null_ && !fields.may_have_escapes) return;

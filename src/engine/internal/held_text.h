@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -21,9 +20,9 @@ inline void HoldBytes(duckdb::Vector& vector, std::shared_ptr<const void> bytes)
   duckdb::StringVector::AddAuxiliaryData(vector, duckdb::make_uniq<Holder>(std::move(bytes)));
 }
 
-// What string_t's constructor makes, without its branches. It reads the 4 bytes before the start of
-// `text`, and the 12 from there on.
-inline duckdb::string_t ViewOfPadded(std::string_view text) {
+// Stores what string_t's constructor makes, without its branches. It reads the 4 bytes before the
+// start of `text`, and the 12 from there on.
+inline void ViewPadded(std::string_view text, duckdb::string_t& out) {
   static_assert(std::endian::native == std::endian::little);
   constexpr size_t kInline = duckdb::string_t::INLINE_LENGTH;
   // Row `n` masks the first `n` bytes of those that a string_t holds, as a word and a half.
@@ -36,13 +35,15 @@ inline duckdb::string_t ViewOfPadded(std::string_view text) {
     }
     return masks;
   }();
-  std::array<uint64_t, 2> words;
-  std::memcpy(words.data(), text.data() - 4, sizeof words);
+  const auto* const in = duckdb::const_data_ptr_cast(text.data());
   const auto& mask = kMasks[std::min(text.size(), kInline)];
   const uint64_t is_inline = 0 - static_cast<uint64_t>(text.size() <= kInline);
-  words[0] = (words[0] & mask[0]) | text.size();
-  words[1] = (words[1] & mask[1] & is_inline) | (std::bit_cast<uint64_t>(text.data()) & ~is_inline);
-  return std::bit_cast<duckdb::string_t>(words);
+  const uint64_t head = (duckdb::Load<uint64_t>(in - 4) & mask[0]) | text.size();
+  const uint64_t tail = (duckdb::Load<uint64_t>(in + 4) & mask[1] & is_inline) |
+                        (std::bit_cast<uint64_t>(in) & ~is_inline);
+  // A word at a time: a string_t made on the stack is loaded whole, which waits for both stores.
+  duckdb::Store(head, duckdb::data_ptr_cast(&out));
+  duckdb::Store(tail, duckdb::data_ptr_cast(&out) + sizeof(head));
 }
 
 }  // namespace lakelet::engine

@@ -140,7 +140,7 @@ void ColumnScan::Decode(parquet::PlainValues& values, size_t count, Vector& out)
   for (size_t done = 0; done < count; done += kBatchRows) {
     const std::span texts(views.data(), std::min(kBatchRows, count - done));
     pages_.TakeByteArrays(values, texts);
-    for (const std::string_view text : texts) *next++ = ViewOfPadded(text);
+    for (const std::string_view text : texts) ViewPadded(text, *next++);
   }
   HoldBytes(out, values.owner);
 }

@@ -55,10 +55,7 @@ bool ChunkDecoder::CanDecode(const Footer& footer, const RowGroup& group, size_t
 ChunkDecoder::ChunkDecoder(const Footer& footer, size_t column, size_t width)
     : footer_(footer), column_(footer.schema->columns[column]), width_(width) {}
 
-void ChunkDecoder::Require(bool holds, std::string_view fault) const {
-  if (holds) [[likely]] {
-    return;
-  }
+void ChunkDecoder::Fail(std::string_view fault) const {
   throw Error(ErrorKind::kInvalidData,
               "'{}' is damaged: in the column '{}', {}. Restore the file from a copy", footer_.path,
               column_.path, fault);
@@ -118,7 +115,7 @@ PlainValues ChunkDecoder::Dictionary() {
   return Unpack(stored_dictionary_, dictionary_page_.unpacked_bytes, buffer);
 }
 
-std::string_view ChunkDecoder::TakeSized(std::string_view& rest) const {
+inline std::string_view ChunkDecoder::TakeSized(std::string_view& rest) const {
   uint32_t size = 0;
   std::memcpy(&size, rest.data(), sizeof(size));
   Require(kLengthBytes + size <= rest.size(), "a length runs past the end of its page");

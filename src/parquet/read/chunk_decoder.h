@@ -67,7 +67,10 @@ class ChunkDecoder {
   void TakeByteArrays(PlainValues& values, std::span<std::string_view> out) const;
 
  private:
-  void Require(bool holds, std::string_view fault) const;
+  [[noreturn]] void Fail(std::string_view fault) const;
+  void Require(bool holds, std::string_view fault) const {
+    if (!holds) Fail(fault);
+  }
   PlainValues Unpack(std::string_view stored, size_t bytes, Buffer& buffer) const;
   std::string_view TakeSized(std::string_view& rest) const;
   void OpenPage();
