@@ -50,6 +50,7 @@ std::optional<std::string> JsonText(std::string_view json, std::string_view poin
 
 StringMap JsonMembers(std::string_view json) {
   StringMap members;
+  if (json.empty() || json == "{}") return members;  // as most are, and a parser is slow to make
   simdjson::dom::parser parser;
   simdjson::dom::object object;
   if (parser.parse(json.data(), json.size()).get(object) != simdjson::SUCCESS) return members;

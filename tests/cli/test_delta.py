@@ -202,3 +202,20 @@ def test_a_checkpoint_matches_its_pointer_and_keeps_null_partitions(lakelet):
     assert json.loads((log / "_last_checkpoint").read_text())["size"] == len(actions) == 12
     assert all(sum(part is not None for part in row.values()) == 1 for row in actions)
     assert actions[-1]["add"]["partitionValues"] == [("p", None)]
+
+
+def test_a_large_catalog_lists_the_latest_columns(lakelet):
+    """Past 64 tables, the logs are searched from their ends and not replayed."""
+    script = [f"CREATE TABLE t{n} (a INT)" for n in range(66)]
+    script += [
+        "ALTER TABLE t1 ADD COLUMN b INT",
+        "INSERT INTO t1 VALUES (1, 2)",
+        "ALTER TABLE t2 SET TBLPROPERTIES (delta.checkpointInterval = 2)",
+        "ALTER TABLE t2 ADD COLUMN c INT",
+        "INSERT INTO t2 VALUES (1, 2)",
+        f"CREATE TABLE gone (z INT) LOCATION '{lakelet.folder}/gone'",
+    ]
+    lakelet.run("sql", ";".join(script))
+    (lakelet.folder / f"gone/_delta_log/{0:020}.json").write_text("")
+    columns = "SELECT column_name, count(*) FROM information_schema.columns GROUP BY 1 ORDER BY 1"
+    assert lakelet.rows(columns) == [("a", 66), ("b", 1), ("c", 1)]

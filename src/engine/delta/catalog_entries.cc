@@ -80,7 +80,7 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
     if (wanted != CatalogType::TABLE_ENTRY && wanted != CatalogType::VIEW_ENTRY) return;
     const std::vector<catalog::Entry> entries = List(context);
     // One table that cannot be read must not hide the others. It is listed without columns.
-    std::vector<delta::SnapshotPtr> tables;
+    std::vector<std::shared_ptr<const delta::Definition>> tables;
     if (wanted == CatalogType::TABLE_ENTRY) {
       tables = Lakehouse::Of(context).Survey(entries, context.db->NumberOfThreads());
     }
@@ -88,7 +88,7 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
       if (!entries[i].IsTable()) {
         visit(NewView(context, entries[i]));
       } else if (wanted == CatalogType::TABLE_ENTRY) {
-        visit(NewTable(context, entries[i].name.back(), std::move(tables[i])));
+        visit(NewTable(context, entries[i].name.back(), tables[i].get(), nullptr));
       }
     }
   }
@@ -161,10 +161,16 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
   }
 
   CatalogEntry& NewTable(ClientContext& context, const std::string& table,
-                         delta::SnapshotPtr snapshot) {
+                         const delta::SnapshotPtr& snapshot) {
+    return NewTable(context, table, snapshot->definition.get(), snapshot);
+  }
+
+  // DuckDB looks a table up before it scans it, so one that is only listed needs no snapshot.
+  CatalogEntry& NewTable(ClientContext& context, const std::string& table,
+                         const delta::Definition* definition, delta::SnapshotPtr snapshot) {
     duckdb::CreateTableInfo info(*this, Identifier(table));
-    if (snapshot) {
-      for (const delta::Field& field : snapshot->definition->schema.fields) {
+    if (definition != nullptr) {
+      for (const delta::Field& field : definition->schema.fields) {
         duckdb::ColumnDefinition column(Identifier(field.name), ToDuckDbType(field.type));
         if (const auto text = field.Text(delta::key::kComment)) column.SetComment(*text);
         if (!field.nullable) {
@@ -173,7 +179,7 @@ class SchemaEntry final : public duckdb::SchemaCatalogEntry {
         }
         info.columns.AddColumn(std::move(column));
       }
-      if (const auto& text = snapshot->definition->metadata.description) info.comment = *text;
+      if (const auto& text = definition->metadata.description) info.comment = *text;
     }
     return CatalogTransaction::Keep(context, catalog,
                                     make_uniq<TableEntry>(*this, info, std::move(snapshot)));

@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "catalog/mounts.h"
 #include "delta/history.h"
+#include "delta/latest_definition.h"
 #include "delta/paths.h"
 #include "delta/text.h"
 #include "engine/delta/checkpoint_codec.h"
@@ -79,23 +80,27 @@ std::shared_ptr<delta::Table> Lakehouse::Open(const std::string& location) {
   return recent_.front();
 }
 
-std::vector<delta::SnapshotPtr> Lakehouse::Survey(std::span<const catalog::Entry> entries,
-                                                  size_t threads) {
-  std::vector<delta::SnapshotPtr> snapshots(entries.size());
+std::vector<std::shared_ptr<const delta::Definition>> Lakehouse::Survey(
+    std::span<const catalog::Entry> entries, size_t threads) {
+  std::vector<std::shared_ptr<const delta::Definition>> definitions(entries.size());
+  // Many small files keep each thread waiting for the system, so there are more threads than cores.
+  threads = std::clamp(entries.size() / kRecentTables, threads, 4 * threads);
   ParallelFor(entries.size(), threads, [&](size_t i, size_t /*worker*/) {
     if (!entries[i].IsTable()) return;
     const std::string& location = entries[i].location;
     try {
-      // So many tables would only push each other, and those in use, out of `recent_`.
-      snapshots[i] =
-          entries.size() > kRecentTables
-              ? delta::Table(storage::LocalStorage(), *codec_, LocalPath(location)).Find()
-              : Open(location)->Find();
+      if (entries.size() > kRecentTables) {
+        // So many tables would only push each other, and those in use, out of `recent_`.
+        delta::Table table(storage::LocalStorage(), *codec_, LocalPath(location));
+        definitions[i] = delta::LatestDefinition(table);
+      } else if (const delta::SnapshotPtr snapshot = Open(location)->Find()) {
+        definitions[i] = snapshot->definition;
+      }
     } catch (const Error&) {
-      snapshots[i] = nullptr;
+      definitions[i] = nullptr;
     }
   });
-  return snapshots;
+  return definitions;
 }
 
 ReadSet& ReadSet::Of(ClientContext& context) {

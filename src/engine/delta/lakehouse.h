@@ -42,9 +42,9 @@ class Lakehouse final : public duckdb::StorageExtensionInfo {
   // There need not be a table at `location` yet.
   std::shared_ptr<delta::Table> Open(const std::string& location);
 
-  // The latest version of the table at each entry. Null for views, and for tables that are damaged
-  // or gone.
-  std::vector<delta::SnapshotPtr> Survey(std::span<const catalog::Entry> entries, size_t threads);
+  // The latest definition of the table at each entry. Null for views, and where it cannot be read.
+  std::vector<std::shared_ptr<const delta::Definition>> Survey(
+      std::span<const catalog::Entry> entries, size_t threads);
 
  private:
   std::string LocalPath(const std::string& location);

@@ -35,7 +35,7 @@ inline void ViewPadded(std::string_view text, duckdb::string_t& out) {
     }
     return masks;
   }();
-  const auto* const in = duckdb::const_data_ptr_cast(text.data());
+  const auto* const in = duckdb::const_data_ptr_cast(std::to_address(text.begin()));
   const auto& mask = kMasks[std::min(text.size(), kInline)];
   const uint64_t is_inline = 0 - static_cast<uint64_t>(text.size() <= kInline);
   const uint64_t head = (duckdb::Load<uint64_t>(in - 4) & mask[0]) | text.size();
