@@ -1,5 +1,7 @@
 #include "server/masks.h"
 
+#include <algorithm>
+
 #include "server/text.h"
 
 namespace lakelet::server {
@@ -21,6 +23,17 @@ std::string Masks::Apply(std::string text) const {
     if (done != 0) text = std::move(masked.append(text, done));
   }
   return text;
+}
+
+size_t Masks::UnfinishedBytes(std::string_view text) const {
+  const std::scoped_lock lock(mutex_);
+  size_t most = 0;
+  for (const std::string_view value : values_) {
+    for (size_t size = 0; (size = value.find('\n', size) + 1) != 0;) {
+      if (text.ends_with(value.substr(0, size))) most = std::max(most, size);
+    }
+  }
+  return most;
 }
 
 }  // namespace lakelet::server

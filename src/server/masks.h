@@ -18,6 +18,9 @@ class Masks {
   // With [REDACTED] in the place of each.
   std::string Apply(std::string text) const;
 
+  // How many bytes at the end of `text` are the first lines of a value that has more.
+  size_t UnfinishedBytes(std::string_view text) const;
+
  private:
   // So that a value that holds another is masked whole.
   struct LongestFirst {

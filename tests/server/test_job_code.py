@@ -85,6 +85,25 @@ def test_secrets_are_masked_wherever_they_show(w, server, jobs):
     assert not any(b"hunter" in log.read_bytes() for log in (server.home / "server/logs").iterdir())
 
 
+def test_a_running_task_shows_no_line_of_a_secret_that_is_half_printed(w, server, jobs):
+    w.secrets.create_scope("halves")
+    w.secrets.put_secret("halves", "key", string_value="first-half\nsecond-half")
+    code = f"""
+        import pathlib, time
+        first, second = dbutils.secrets.get("halves", "key").split()
+        print("up to here", first, sep="\\n", flush=True)
+        logs = pathlib.Path({str(server.home / "server/logs")!r})
+        seen = []
+        while not seen:
+            time.sleep(0.05)
+            texts = (log.read_bytes() for log in logs.iterdir() if log.suffix != ".new")
+            seen = [text for text in texts if b"up to here" in text]
+        print(second, len(seen[0]))
+    """
+    logs = jobs.succeed(jobs.notebook("a", code))["logs"]
+    assert logs == "up to here\n[REDACTED] 11\n"
+
+
 def test_a_notebook_has_widgets_magics_and_an_exit(jobs):
     jobs.notebook(
         "_", "greeting = 'hi ' + dbutils.widgets.get('who')", path="/Shared/lib/the setup"

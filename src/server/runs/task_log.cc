@@ -1,5 +1,7 @@
 #include "server/runs/task_log.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "jobs/limits.h"
@@ -28,7 +30,11 @@ void TaskLog::Save(bool at_end) {
   if (added_ == 0 || (!at_end && (saved_ == added_ || NowMs() - saved_ms_ < kPauseMs))) return;
   saved_ms_ = NowMs();
   std::string text = Masked(text_);
-  if (!at_end) text.resize(text.rfind('\n') + 1);
+  if (!at_end) {
+    text.resize(text.rfind('\n') + 1);
+    const size_t held = std::max(masks_.UnfinishedBytes(text), own_masks_.UnfinishedBytes(text));
+    text.resize(text.size() - held);
+  }
   text.erase(0, text.size() - std::min(text.size(), jobs::limits::kOutputBytes));
   try {
     storage::Storage& disk = storage::LocalStorage();

@@ -22,7 +22,8 @@ class TaskLog {
   std::string Masked(std::string text) const;
 
   // Brings the file up to date: with `at_end` wholly, and otherwise a few times a second at most,
-  // and only as far as the last whole line. A file that cannot be written is tried again.
+  // and only as far as the last whole line that cannot be the start of a secret. A file that cannot
+  // be written is tried again.
   void Save(bool at_end);
 
   // Whether its start has been dropped.
