@@ -99,4 +99,10 @@ stream.option("checkpointLocation", f"{volume}/checkpoint").toTable(
 assert lakelet("SELECT count(*) FROM main.default.copy") == ["4"]
 assert not Path("/Volumes/main").exists()
 
+# In a statement that Lakelet runs for Spark, None is NULL, and so no name.
+create = "CREATE VOLUME IDENTIFIER(:name)"
+spark.sql(create, args={"name": "main.default.named"})
+error_of(lambda: spark.sql(create, args={"name": None}))
+assert firsts(spark.sql("SHOW VOLUMES IN main.default").select("volume_name")) == ["named", "v"]
+
 print("Spark", spark.version)

@@ -80,8 +80,10 @@ SqlAnswer SqlSession::Run(const std::string& sql, const Json& parameters) {
       .sql = sql,
       .warehouse_id = warehouse_id_,
       .result = {.row_limit = jobs::limits::kOutputRows, .byte_limit = kResultBytes}};
-  for (const auto& each : parameters.items())
-    request.parameters.push_back({Text(parameters, each.key()), each.key(), "STRING"});
+  for (const auto& each : parameters.items()) {
+    request.parameters.push_back({.name = each.key(), .type = "STRING"});
+    if (!each.value().is_null()) request.parameters.back().value = Text(parameters, each.key());
+  }
   {
     const std::scoped_lock lock(mutex_);
     if (id_.empty()) id_ = runner.OpenSession("", "", Json::object(), engine::Dialect::kDatabricks);

@@ -43,7 +43,8 @@ def run(server: Server, session: Any, sql: str, args: Any, in_spark: Callable[[s
 
     if not re.match(r"\w+\s+CATALOG", bare, re.I):
         server.tell("sql", statement="USE SCHEMA " + ".".join(map(quoted, current_names(session))))
-    values = {name: str(value) for name, value in args.items()} if isinstance(args, dict) else {}
+    named = args if isinstance(args, dict) else {}
+    values = {name: None if value is None else str(value) for name, value in named.items()}
     answer = server.tell("sql", statement=sql, parameters=values)
     if answer["truncated"]:
         raise ValueError(f"The result has over {len(answer['rows'])} rows. Use a SQL task for it")
