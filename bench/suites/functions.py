@@ -23,6 +23,8 @@ def word(seed: int) -> str:
 MOMENT = "make_timestamp((1.4e15 + hash(i, 1) % 400000000000000)::BIGINT)"
 AMOUNT = "((hash(i, 2) % 10000000)::BIGINT * 0.01)::DECIMAL(12, 2)"
 EMAIL = f"{word(3)} || '.' || hash(i, 4) % 1000000 || '@' || {word(5)} || '.example'"
+MEMBERS = f"""'user', json_object('email', {EMAIL}, 'age', hash(i, 14) % 90),
+    'tags', [{word(15)}, {word(16)}], 'paid', i % 3 = 0"""
 
 # The columns of each file.
 INPUTS = {
@@ -34,13 +36,15 @@ INPUTS = {
     "texts": f"""{EMAIL} AS email, {word(8)} || ' ' || hash(i, 9) % 50 AS shop,
         ' ' || hash(i, 10) % 9999 || ' ' || {word(11)} || ' ' || {word(12)} || ', ' ||
         hash(i, 13) % 99999 || '  ' AS address""",
-    "documents": f"""json_object('id', i, 'user', json_object('email', {EMAIL}, 'age',
-        hash(i, 14) % 90), 'tags', [{word(15)}, {word(16)}], 'paid', i % 3 = 0)::VARCHAR AS doc""",
+    "documents": f"json_object('id', i, {MEMBERS})::VARCHAR AS doc",
+    "unlike-documents": f"json_object('k' || hash(i, 20) % 1000, i, {MEMBERS})::VARCHAR AS doc",
     "numbers": f"""{AMOUNT} AS amount, ((1 + hash(i, 17) % 9999) * 0.001)::DECIMAL(6, 3) AS rate,
         (hash(i, 18) % 1000000000) / 997 AS measure, {AMOUNT}::VARCHAR AS written,
         (hash(i, 19) % 100000000)::VARCHAR AS digits""",
 }
 
+PATH = "'$.user.email'"
+EXTRACTED = f"json_extract_string(doc, {PATH})"
 SCHEMA = "id BIGINT, user STRUCT<email: STRING, age: INT>, tags ARRAY<STRING>"
 STRUCTURE = """{"id": "BIGINT", "user": {"email": "VARCHAR", "age": "INT"}, "tags": ["VARCHAR"]}"""
 
@@ -110,19 +114,9 @@ CALLS: dict[str, tuple[str, Calls]] = {
             ("split(address, ',')", "string_split(address, ',')"),
         ],
     ),
-    "json-path": (
-        "documents",
-        [("get_json_object(doc, '$.user.email')", "json_extract_string(doc, '$.user.email')")],
-    ),
-    "variant-path": (
-        "documents",
-        [
-            (
-                "variant_get(parse_json(doc), '$.user.email', 'string')",
-                "json_extract_string(doc, '$.user.email')",
-            )
-        ],
-    ),
+    "json-path": ("documents", [(f"get_json_object(doc, {PATH})", EXTRACTED)]),
+    "json-path-unlike": ("unlike-documents", [(f"get_json_object(doc, {PATH})", EXTRACTED)]),
+    "variant-path": ("documents", [(f"variant_get(parse_json(doc), {PATH}, 'string')", EXTRACTED)]),
     "from-json": ("documents", [(f"from_json(doc, '{SCHEMA}')", f"from_json(doc, '{STRUCTURE}')")]),
     "to-json": (
         "texts",

@@ -4,6 +4,7 @@
 #include <array>
 #include <duckdb/common/vector/dictionary_vector.hpp>
 #include <numeric>
+#include <utility>
 
 namespace lakelet::engine {
 namespace {
@@ -18,6 +19,7 @@ constexpr size_t kBatchBytes = size_t{64} << 10;
 constexpr size_t kWordRows = 512;
 
 constexpr size_t kDictionaryEntries = 20'000;
+constexpr int32_t kDayStep = 1024;
 constexpr size_t kDictionaryBytes = size_t{32} << 20;
 
 }  // namespace
@@ -41,7 +43,12 @@ KernelRunner::KernelRunner(const KernelCall& call,
 }
 
 void KernelRunner::Run(duckdb::DataChunk& input, duckdb::Vector& result) {
-  if (varying_ && RunOverDictionary(input, result)) return;
+  if (varying_) {
+    const duckdb::Vector& column = input.data[*varying_];
+    const bool is_dated = types_[*varying_] == spark::kDate && (call_.traits & spark::kWords) == 0;
+    const auto coded = is_dated ? AsDictionary(column, input.size()) : std::nullopt;
+    if (RunOverDictionary(input, coded ? *coded : column, result)) return;
+  }
   RunBatches(ReadersOf(input, nullptr), input.size(), result, SIZE_MAX);
 }
 
@@ -133,10 +140,44 @@ bool KernelRunner::RunWords(const Readers& readers, size_t first, size_t count,
   return done;
 }
 
-// Computes each value of a file's dictionary once. DuckDB does that only for functions that never
+// A long column of dates has far more rows than days, so each day of its span becomes an entry.
+std::optional<duckdb::Vector> KernelRunner::AsDictionary(const duckdb::Vector& dates,
+                                                         size_t count) {
+  if (dates.GetVectorType() != duckdb::VectorType::FLAT_VECTOR || count < STANDARD_VECTOR_SIZE / 2)
+    return std::nullopt;
+  const auto* days = duckdb::FlatVector::GetDataUnsafe<int32_t>(dates);
+  const duckdb::ValidityMask& validity = duckdb::FlatVector::Validity(dates);
+  int64_t first = first_day_;
+  int64_t last = last_day_;
+  for (size_t i = 0; i < count; ++i) {
+    if (!validity.RowIsValid(i)) continue;
+    // In steps, so that dates in order make few dictionaries.
+    first = std::min<int64_t>(first, days[i] & -kDayStep);
+    last = std::max<int64_t>(last, days[i] | (kDayStep - 1));
+  }
+  if (first > last || std::cmp_greater_equal(last - first + 1, kDictionaryEntries))
+    return std::nullopt;
+  const auto size = static_cast<size_t>(last - first + 1);
+  if (first != first_day_ || last != last_day_) {
+    days_ = DictionaryVector::CreateReusableDictionary(dates.GetType(), size + 1);
+    auto* entries = duckdb::FlatVector::GetDataMutableUnsafe<int32_t>(days_->data);
+    for (size_t i = 0; i <= size; ++i) entries[i] = static_cast<int32_t>(first + i);
+    duckdb::FlatVector::SetNull(days_->data, size, true);
+    first_day_ = first;
+    last_day_ = last;
+  }
+  duckdb::SelectionVector codes(count);
+  for (size_t i = 0; i < count; ++i)
+    codes.set_index(i, validity.RowIsValid(i) ? days[i] - first : size);
+  duckdb::Vector coded(dates.GetType(), 1);
+  coded.Dictionary(days_, codes, count);
+  return coded;
+}
+
+// Computes each value of a dictionary once. DuckDB does that only for functions that never
 // fail, since the failure could be of a value that no row has. Here that falls back to the rows.
-bool KernelRunner::RunOverDictionary(duckdb::DataChunk& input, duckdb::Vector& result) {
-  const duckdb::Vector& column = input.data[*varying_];
+bool KernelRunner::RunOverDictionary(duckdb::DataChunk& input, const duckdb::Vector& column,
+                                     duckdb::Vector& result) {
   if (column.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR) return false;
   const duckdb::optional_idx size = DictionaryVector::DictionarySize(column);
   const std::string& id = DictionaryVector::DictionaryId(column);

@@ -28,7 +28,9 @@ class KernelRunner {
   bool RunBatches(const Readers& readers, size_t count, duckdb::Vector& result, size_t most_bytes);
   std::span<const spark::Datum> RunBatch(const Readers& readers, size_t first, size_t count);
   bool RunWords(const Readers& readers, size_t first, size_t count, duckdb::Vector& result);
-  bool RunOverDictionary(duckdb::DataChunk& input, duckdb::Vector& result);
+  std::optional<duckdb::Vector> AsDictionary(const duckdb::Vector& dates, size_t count);
+  bool RunOverDictionary(duckdb::DataChunk& input, const duckdb::Vector& column,
+                         duckdb::Vector& result);
 
   const KernelCall call_;
   std::vector<spark::Type> types_;
@@ -41,6 +43,10 @@ class KernelRunner {
   std::optional<size_t> varying_;                        // the one argument that is no constant
   std::string dictionary_id_;                            // of its last dictionary
   duckdb::buffer_ptr<duckdb::DictionaryEntry> results_;  // for that, unless they could not be had
+
+  duckdb::buffer_ptr<duckdb::DictionaryEntry> days_;  // each from the first to the last, then NULL
+  int64_t first_day_ = INT64_MAX;
+  int64_t last_day_ = INT64_MIN;
 };
 
 }  // namespace lakelet::engine
