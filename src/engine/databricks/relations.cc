@@ -32,6 +32,18 @@ std::vector<std::string> ColumnAliases(const Node& relation) {
   return alias != nullptr ? alias->Names() : std::vector<std::string>();
 }
 
+// Of VALUES, perhaps in brackets, which need not be bound to be counted. 0 for any other relation.
+size_t WidthOfValues(const Node& node) {
+  if (node.kind == Kind::kValues) return node.children[0].children.size();
+  if (node.kind == Kind::kSubquery || node.kind == Kind::kQuery)
+    return WidthOfValues(node.children[0]);
+  const Node* from = node.Find(Kind::kFrom);
+  const bool takes_all = from != nullptr && node.children.size() == 1 &&
+                         node.children[0].kind == Kind::kStar &&
+                         node.children[0].children.empty() && node.children[0].clauses.empty();
+  return takes_all ? WidthOfValues(from->children[0]) : 0;
+}
+
 // An aggregate over the rows that pass `test`. Spark has two plans. If all of a PIVOT's aggregates
 // give numbers, a cell without rows is NULL, even for a count. If not, the other rows count as
 // NULLs, so `first` and `last` pass over every NULL.
@@ -88,7 +100,8 @@ Relation Translator::RelationOf(const Node& node) {
     relation = Subquery(std::move(query), TextOf(alias));
   }
   if (const Node* alias = node.Find(Kind::kAlias)) {
-    if (!alias->children.empty() && node.kind != Kind::kValues && node.kind != Kind::kCall)
+    if (!alias->children.empty() && node.kind != Kind::kCall &&
+        WidthOfValues(node) != alias->children.size())
       CheckAliases(*alias, AllOf(relation->Copy()));
     relation->alias = Identifier(alias->text);
     if (!alias->children.empty())
