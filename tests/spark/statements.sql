@@ -207,6 +207,7 @@ SELECT * FROM (SELECT k, id % 2 AS odd, id FROM t) PIVOT (coalesce(sum(id), 0) F
 SELECT * FROM (SELECT k, id % 2 AS odd, id FROM t) PIVOT (count(*) AS c, max(string(id)) AS m FOR k IN ('a', 'b'))
 SELECT * FROM VALUES ('a', NULL), ('a', 'x') v(k, s) PIVOT (first(s) FOR k IN ('a'))
 SELECT 16777217 IN (SELECT 16777216F) AS x, 0.1 IN (SELECT 0.1F) AS y, 2.0 IN (SELECT id FROM t) AS z
+SELECT (16777217, 1) IN (SELECT 16777216F, 1) AS x, (16777216, 'a') IN (SELECT 16777216F, 'a') AS y
 SELECT * FROM VALUES struct(1, 2), struct(3, 4)
 SELECT r'a''b' AS a, get_json_object('{"a":null,"a":1}', '$.a') AS b, get_json_object('{"a":{},"a":{"b":[1]}}', '$.a.b[*]') AS c, json_tuple('{"a":2,"a":1,"a":null}', 'a') AS d
 SELECT variant_get(parse_json(concat('{"b":', id, ',"a":{"d":1.50,"c":"x"}}')), '$.a') AS a FROM t

@@ -319,16 +319,18 @@ Expr Translator::SubqueryOf(const Node& node) {
     const Node& value = node.children[1];
     subquery->GetSubqueryTypeMutable() = duckdb::SubqueryType::ANY;
     subquery->GetComparisonTypeMutable() = ExpressionType::COMPARE_EQUAL;
-    Expr sought =
-        value.IsCall("$row") ? Call("row", Expressions(value.children)) : Expression(value);
+    const bool is_row = value.IsCall("$row");
+    auto sought = is_row ? Expressions(value.children) : ListOf(Expression(value));
     // DuckDB would compare any number with a FLOAT as a FLOAT, and with a BOOLEAN at all.
     const Columns columns =
         TryDescribe(subquery->SubqueryMutable()->node->Copy()).value_or(Columns());
-    if (const spark::Type type = columns.size() == 1 ? SparkType(columns[0].type) : spark::kVoid;
-        type.IsNumeric() || type == spark::kBoolean) {
-      sought = SparkCall("$sought", ListOf(std::move(sought), Constant(type.Sql())), Place(node));
+    for (size_t i = 0; columns.size() == sought.size() && i < columns.size(); ++i) {
+      const spark::Type type = SparkType(columns[i].type);
+      if (!type.IsNumeric() && type != spark::kBoolean) continue;
+      sought[i] =
+          SparkCall("$sought", ListOf(std::move(sought[i]), Constant(type.Sql())), Place(node));
     }
-    subquery->GetChildMutable() = std::move(sought);
+    subquery->GetChildMutable() = is_row ? Call("row", std::move(sought)) : std::move(sought[0]);
   }
   subquery->SetQueryLocation(Place(node));
   return subquery;
