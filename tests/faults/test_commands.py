@@ -22,6 +22,8 @@ ROWS = 3000
 SORT = "SELECT count(DISTINCT md5(n::TEXT)) AS n FROM range(700_000) r(n)"
 SPILL = ["sql", SORT, "--memory-limit", "24MB", "--threads", 1]
 FOLDER = "COPY (FROM 'in.csv') TO 'parts' (FORMAT parquet, PARTITION_BY p, OVERWRITE)"
+# The last bits of a variance depend on how threads share the rows.
+SUMMARIZE = ["summarize", "in.csv", "--values", "n", "--threads", 1]
 VACUUM = ["vacuum", "./t", "--retain-hours", 0, "--force", "--yes"]
 
 
@@ -45,7 +47,7 @@ COMMANDS = {
     "json": query(TOTALS("in.jsonl"), "in.jsonl"),
     "chart": query("SELECT n FROM 'in.csv'", "in.csv", "--chart", "histogram", "--svg"),
     "table": query("SELECT sum(n) FROM delta.`t`", ""),
-    "summarize": Command(["summarize", "in.csv", "--values", "n"], "in.csv", writes=False),
+    "summarize": Command(SUMMARIZE, "in.csv", writes=False),
     "inspect": Command(["inspect", "in.parquet"], "in.parquet", writes=False),
     "inspect csv": Command(["inspect", "in.csv"], "in.csv", writes=False),
     "check": Command(["check", "in.parquet", "--contract", "c.yaml"], "in.parquet", writes=False),
