@@ -14,6 +14,7 @@
 #include "server/api_error.h"
 #include "server/limits.h"
 #include "server/text.h"
+#include "storage/scratch_folder.h"
 
 namespace lakelet::server {
 namespace {
@@ -41,14 +42,35 @@ std::optional<FileStatus> StatusOf(const std::string& shown, const std::string& 
                     version->modified_ns / 1'000'000};
 }
 
-std::string TemporaryPath(const std::string& staging, const std::string& target) {
-  std::string folder = target;
-  struct stat there{};
-  while (stat((folder = Parent(folder)).c_str(), &there) != 0 && folder != "/") {
-  }
+// `path`, or the nearest above it that exists.
+std::string Existing(std::string path) {
+  while (!fs::exists(path)) path = Parent(path);
+  return path;
+}
+
+bool AreOnOneDisk(const std::string& first, const std::string& second) {
   struct stat here{};
-  const bool same_disk = stat(staging.c_str(), &here) == 0 && here.st_dev == there.st_dev;
-  return fmt::format("{}/{}{}", same_disk ? staging : folder, kUnfinished, RandomHex(16));
+  struct stat there{};
+  return stat(first.c_str(), &here) == 0 && stat(second.c_str(), &there) == 0 &&
+         here.st_dev == there.st_dev;
+}
+
+std::string TemporaryPath(const std::string& staging, const std::string& target) {
+  const std::string folder = Existing(Parent(target));
+  return fmt::format("{}/{}{}", AreOnOneDisk(staging, folder) ? staging : folder, kUnfinished,
+                     RandomHex(16));
+}
+
+// Copies a file, or a folder with all that is in it, so that the copy survives a power loss.
+void CopyDurably(const std::string& from, const std::string& to) {
+  fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  std::vector<std::string> copies = {to};
+  if (fs::is_directory(to)) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(to)) {
+      if (!entry.is_symlink()) copies.push_back(entry.path());
+    }
+  }
+  storage::LocalStorage().Sync(copies);
 }
 
 }  // namespace
@@ -95,7 +117,10 @@ std::vector<FileStatus> FilePath::List() const {
   if (const auto status = Status(); status && !status->is_folder) return {*status};
   std::vector<FileStatus> children;
   for (const auto& [name, kind] : storage::LocalStorage().List(local_)) {
-    if (kind == storage::EntryKind::kOther || name.starts_with(kUnfinished)) continue;
+    if (kind == storage::EntryKind::kOther || name.starts_with(kUnfinished) ||
+        storage::ScratchFolder::IsName(name)) {
+      continue;
+    }
     if (auto child = StatusOf((shown_ == "/" ? "" : shown_) + "/" + name, local_ + "/" + name))
       children.push_back(std::move(*child));
   }
@@ -104,9 +129,7 @@ std::vector<FileStatus> FilePath::List() const {
 }
 
 void FilePath::CreateFolders(const std::string& folder) const {
-  std::string existing = folder;
-  while (!fs::exists(existing)) existing = Parent(existing);
-  if (!fs::is_directory(existing))
+  if (!fs::is_directory(Existing(folder)))
     throw Taken("A file already exists where '{}' needs a folder", shown_);
   std::vector<std::string> parents = storage::LocalStorage().CreateFolders(folder);
   for (std::string& created : parents) created = Parent(created);
@@ -124,11 +147,22 @@ bool FilePath::Delete(bool recursive) const {
 bool FilePath::MoveTo(const FilePath& target) const {
   if (is_root_ || target.local_.starts_with(local_ + "/"))
     throw Invalid("'{}' cannot be moved: it is a root, or holds '{}'", shown_, target.shown_);
-  const std::scoped_lock lock(renaming);
   if (target.Status()) return false;
-  target.CreateFolders(Parent(target.local_));
-  storage::LocalStorage().Rename(local_, target.local_);
-  storage::LocalStorage().Sync(std::array{Parent(local_), Parent(target.local_)});
+  const std::string folder = Parent(target.local_);
+  target.CreateFolders(folder);
+  if (AreOnOneDisk(local_, folder)) return target.TakeFrom(local_);
+
+  const storage::ScratchFolder scratch(folder);
+  const std::string copy = scratch.Path() / "copy";
+  CopyDurably(local_, copy);
+  return target.TakeFrom(copy) && Delete(/*recursive=*/true);
+}
+
+bool FilePath::TakeFrom(const std::string& local) const {
+  const std::scoped_lock lock(renaming);
+  if (Status()) return false;
+  storage::LocalStorage().Rename(local, local_);
+  storage::LocalStorage().Sync(std::array{Parent(local), Parent(local_)});
   return true;
 }
 

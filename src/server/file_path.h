@@ -53,12 +53,13 @@ class FilePath {
   // Returns false for a folder that is not empty, unless `recursive`.
   bool Delete(bool recursive) const;
 
-  // Returns false if `target` is taken.
+  // Returns false if `target` is taken. To another disk, the copy is whole before this is deleted.
   bool MoveTo(const FilePath& target) const;
 
  private:
   friend class Upload;
   void CreateFolders(const std::string& folder) const;
+  bool TakeFrom(const std::string& local) const;  // by renaming it, unless this path is taken
 
   std::string shown_;
   std::string local_;

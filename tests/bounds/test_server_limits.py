@@ -4,6 +4,7 @@ import base64
 import gzip
 import http.client
 import resource
+from pathlib import Path
 
 import pytest
 from costs import GB, seconds_so_far
@@ -88,3 +89,22 @@ def test_a_compressed_body_is_never_unpacked(server):
     reply = server.http.put(f"{server.url}{API}/fs/files/b", body, headers=headers, timeout=60)
     assert reply.status_code in (400, 415)
     server.call("GET", f"{API}/fs/files/b", status=404)
+
+
+def test_a_statement_is_refused_if_no_thread_can_run_it(tmp_path):
+    # With stacks too large to be kept for reuse, a new thread needs more address space.
+    stack = resource.getrlimit(resource.RLIMIT_STACK)
+    resource.setrlimit(resource.RLIMIT_STACK, (64 * MB, stack[1]))
+    try:
+        server = RunningServer(tmp_path, "--ephemeral")
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, stack)
+    with server:
+        assert server.warehouse
+        pid = server.process.pid
+        used = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize()
+        before = resource.getrlimit(resource.RLIMIT_AS)
+        resource.prlimit(pid, resource.RLIMIT_AS, (used + 4 * MB, before[1]))
+        assert "no thread" in server.submit("SELECT 1", status=503)["message"]
+        resource.prlimit(pid, resource.RLIMIT_AS, before)
+        assert server.rows("SELECT 1") == [["1"]]

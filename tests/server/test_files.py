@@ -3,8 +3,11 @@
 import base64
 import io
 import json
+import os
 import random
 import socket
+import tempfile
+from pathlib import Path
 
 import pytest
 from databricks.sdk import errors
@@ -136,6 +139,22 @@ def test_dbfs(server, w):
     assert code("close", 404, handle=1) == "RESOURCE_DOES_NOT_EXIST"
     w.dbfs.delete("/a", recursive=True)
     assert not w.dbfs.exists("/a")
+
+
+def test_dbfs_moves_to_another_disk(server, w):
+    disk = Path("/dev/shm")
+    if not os.access(disk, os.W_OK) or disk.stat().st_dev == server.home.stat().st_dev:
+        pytest.skip("/dev/shm is no second disk here")
+    with tempfile.TemporaryDirectory(dir=disk) as other:
+        server.rows(f"CREATE EXTERNAL VOLUME v LOCATION '{other}'")
+        w.dbfs.upload("/from/deep/a.csv", io.BytesIO(b"n\n5\n"))
+        w.dbfs.move("/from", f"{VOLUME}/to")
+        assert [each.name for each in Path(other).iterdir()] == ["to"] and not w.dbfs.exists(
+            "/from"
+        )
+        w.dbfs.move(f"{VOLUME}/to/deep/a.csv", "/back.csv")
+        assert not any(Path(other, "to/deep").iterdir())
+        assert w.dbfs.download("/back.csv").read() == b"n\n5\n"
 
 
 def test_workspace_notebooks(w):

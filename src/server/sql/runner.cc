@@ -118,6 +118,10 @@ Statement Runner::Run(StatementRequest request, std::chrono::milliseconds patien
       threads_.Start([this] { Serve(); })) {
     ++workers_;
   }
+  if (workers_ == 0) {
+    throw ApiError(503, "TEMPORARILY_UNAVAILABLE",
+                   "The system has no thread to give. Try again, or raise its limit on processes");
+  }
   unfinished_[statement.id] = work;
   queue_.push_back(work);
   queued_bytes_ += work->request.sql.size();
