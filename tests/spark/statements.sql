@@ -220,3 +220,21 @@ SELECT id FROM t ORDER BY -1
 SELECT * FROM u AS x(a)
 WITH c(a) AS (SELECT 1, 2) SELECT * FROM c
 WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 0.5 FROM r WHERE n < 3) SELECT * FROM r
+-- Keys of unlike types, in joins and in subqueries that use outer columns
+CREATE TEMP VIEW whole AS SELECT * FROM VALUES (16777217, 'a'), (1, 'b'), (NULL, 'c') v(k, x)
+CREATE TEMP VIEW floats AS SELECT * FROM VALUES (16777216F, 'd'), (1F, 'e'), (0.1F, 'f') v(k, y)
+CREATE TEMP VIEW digits AS SELECT * FROM VALUES ('1', 'g'), ('01', 'h'), ('7', 'i') v(k, w)
+SELECT * FROM whole NATURAL JOIN floats
+SELECT * FROM (SELECT * FROM whole) RIGHT JOIN floats f USING (K)
+SELECT * FROM whole LEFT ANTI JOIN floats USING (k)
+SELECT k, whole.k AS a, digits.k AS b FROM whole JOIN digits USING (k) LEFT JOIN floats USING (k)
+SELECT * FROM whole JOIN (SELECT true AS k) USING (k)
+SELECT x FROM whole WHERE k NOT IN (SELECT k FROM floats WHERE y > x)
+SELECT y FROM floats WHERE k IN (SELECT k FROM whole WHERE y > x)
+SELECT x FROM whole WHERE array(k) IN (SELECT array(k) FROM floats)
+SELECT x FROM whole WHERE (k, x) IN (SELECT k, 'b' FROM digits)
+SELECT x FROM whole WHERE k IN (SELECT k FROM digits WHERE w > x)
+SELECT w FROM digits WHERE k IN (SELECT k FROM whole)
+SELECT DATE'2020-01-01' IN (SELECT string('2020-1-1')) AS a, '2020-01-01 05:00' IN (SELECT DATE'2020-01-01') AS b
+SELECT x, v FROM whole, LATERAL (SELECT k AS v UNION ALL SELECT '7')
+SELECT x, (SELECT max(v) FROM (SELECT k AS v FROM floats WHERE y > x UNION ALL SELECT 16777217)) AS m FROM whole

@@ -321,19 +321,29 @@ Expr Translator::SubqueryOf(const Node& node) {
     subquery->GetComparisonTypeMutable() = ExpressionType::COMPARE_EQUAL;
     const bool is_row = value.IsCall("$row");
     auto sought = is_row ? Expressions(value.children) : ListOf(Expression(value));
-    // DuckDB would compare any number with a FLOAT as a FLOAT, and with a BOOLEAN at all.
-    const Columns columns =
-        TryDescribe(subquery->SubqueryMutable()->node->Copy()).value_or(Columns());
-    for (size_t i = 0; columns.size() == sought.size() && i < columns.size(); ++i) {
-      const spark::Type type = SparkType(columns[i].type);
-      if (!type.IsNumeric() && type != spark::kBoolean) continue;
-      sought[i] =
-          SparkCall("$sought", ListOf(std::move(sought[i]), Constant(type.Sql())), Place(node));
-    }
+    CoerceIn(node, sought, subquery->SubqueryMutable()->node);
     subquery->GetChildMutable() = is_row ? Call("row", std::move(sought)) : std::move(sought[0]);
   }
   subquery->SetQueryLocation(Place(node));
   return subquery;
+}
+
+// Gives both sides of IN the types in which Spark compares them.
+void Translator::CoerceIn(const Node& node, Exprs& sought, Query& query) {
+  const Columns columns = DescribeInScope(query->Copy()).value_or(Columns());
+  if (columns.size() != sought.size()) return;
+  std::vector<spark::Type> types;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    spark::Type& type = types.emplace_back(SparkType(columns[i].type));
+    if (type.Contains(spark::kStruct) || type == spark::kVoid) continue;
+    sought[i] =
+        SparkCall("$sought", ListOf(std::move(sought[i]), Constant(type.Sql())), Place(node));
+    // DuckDB widens any other column as Spark does, so the type of what is sought can wait.
+    if (!type.Contains(spark::kString) && !type.IsDatetime()) continue;
+    const auto common = DescribeInScope(Select(ListOf(sought[i]->Copy()), nullptr));
+    if (common) type = SparkType(common->front().type);
+  }
+  query = Widened(std::move(query), columns, types);
 }
 
 // Unless `by_value`, a key may be the number or the alias of a result column.

@@ -22,19 +22,6 @@ namespace {
 
 using spark::Kind;
 
-// The query with its columns cast to `types`.
-Query Widened(Query query, const Columns& columns, const std::vector<spark::Type>& types) {
-  Relation input = Subquery(std::move(query), "input");
-  Exprs list;
-  for (size_t i = 0; i < columns.size(); ++i) {
-    input->column_name_alias.emplace_back(std::to_string(i));
-    Expr value =
-        SparkCall("$widen", ListOf(ColumnRef({std::to_string(i)}), Constant(types[i].Sql())));
-    list.push_back(Named(columns[i].name, std::move(value)));
-  }
-  return Select(std::move(list), std::move(input));
-}
-
 // In Spark an alias hides a column of that name, even inside an expression of ORDER BY.
 void PreferAliases(Node& key, const spark::Nodes& items) {
   key.Walk([&](Node& node) {
@@ -57,6 +44,22 @@ void PreferAliases(Node& key, const spark::Nodes& items) {
 
 Query AllOf(Relation relation) {
   return Select({}, std::move(relation));
+}
+
+Query Widened(Query query, const Columns& columns, const std::vector<spark::Type>& types) {
+  if (std::ranges::equal(columns, types, {}, &NamedType::type,
+                         [](const spark::Type& type) { return DuckDbType(type); })) {
+    return query;
+  }
+  Relation input = Subquery(std::move(query), "input");
+  Exprs list;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    input->column_name_alias.emplace_back(std::to_string(i));
+    Expr value =
+        SparkCall("$widen", ListOf(ColumnRef({std::to_string(i)}), Constant(types[i].Sql())));
+    list.push_back(Named(columns[i].name, std::move(value)));
+  }
+  return Select(std::move(list), std::move(input));
 }
 
 Relation Beside(Exprs columns, const std::string& alias) {
@@ -113,6 +116,21 @@ std::optional<Columns> Translator::TryDescribe(Query query) {
     if (error.Kind() == ErrorKind::kInterrupted) throw;
     return std::nullopt;
   }
+}
+
+// If need be, the query is bound beside the relations of those around it.
+std::optional<Columns> Translator::DescribeInScope(Query query) {
+  if (std::optional<Columns> columns = TryDescribe(query->Copy())) return columns;
+  bool is_nested = false;
+  for (const Scope& scope : std::views::reverse(scopes_)) {
+    if (!scope.from) continue;
+    is_nested = true;
+    const std::string alias = fmt::format("lakelet:{}", ++serial_);
+    Relation both = Join(duckdb::JoinType::INNER, scope.from->Copy(),
+                         Subquery(std::move(query), alias), nullptr);
+    query = Select(ListOf(make_uniq<duckdb::StarExpression>(Identifier(alias))), std::move(both));
+  }
+  return is_nested ? TryDescribe(std::move(query)) : std::nullopt;
 }
 
 std::optional<Columns> Translator::ColumnsOf(const Relation& relation) {
@@ -246,7 +264,7 @@ Query Translator::SetOperation(const Node& node) {
 
   std::vector<Columns> inputs;
   for (const Query& child : result->children) {
-    std::optional<Columns> columns = TryDescribe(child->Copy());
+    std::optional<Columns> columns = DescribeInScope(child->Copy());
     if (!columns || (!inputs.empty() && columns->size() != inputs[0].size())) return result;
     inputs.push_back(std::move(*columns));
   }
@@ -262,11 +280,8 @@ Query Translator::SetOperation(const Node& node) {
       types[i] = *common;
     }
   }
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const bool same = std::ranges::equal(inputs[i], types, {}, &NamedType::type,
-                                         [](const spark::Type& type) { return DuckDbType(type); });
-    if (!same) result->children[i] = Widened(std::move(result->children[i]), inputs[i], types);
-  }
+  for (size_t i = 0; i < inputs.size(); ++i)
+    result->children[i] = Widened(std::move(result->children[i]), inputs[i], types);
   return result;
 }
 

@@ -18,15 +18,6 @@ using spark::Kind;
 using spark::Nodes;
 using spark::NodesOf;
 
-constexpr auto kJoinTypes = std::to_array<std::pair<std::string_view, JoinType>>({
-    {"inner", JoinType::INNER},
-    {"left", JoinType::LEFT},
-    {"right", JoinType::RIGHT},
-    {"full", JoinType::OUTER},
-    {"semi", JoinType::SEMI},
-    {"anti", JoinType::ANTI},
-});
-
 std::vector<std::string> ColumnAliases(const Node& relation) {
   const Node* alias = relation.Find(Kind::kAlias);
   return alias != nullptr ? alias->Names() : std::vector<std::string>();
@@ -189,33 +180,6 @@ Relation Translator::TableCallOf(const Node& call) {
   if (!call.text.starts_with("table_changes")) spark::RefuseIfUnmatched(call.text);
   auto result = make_uniq<duckdb::TableFunctionRef>();
   result->function = NativeCall(call);
-  return result;
-}
-
-Relation Translator::JoinOf(const Node& join) {
-  auto result = make_uniq<duckdb::JoinRef>();
-  result->type =
-      std::ranges::find(kJoinTypes, join.text, &std::pair<std::string_view, JoinType>::first)
-          ->second;
-  // The right side may use the columns of the left.
-  Relation left = RelationOf(join.children[0]);
-  Relation before = std::exchange(scopes_.back().from, std::move(left));
-  result->right = RelationOf(join.children[1]);
-  if (const Node* on = join.Find(Kind::kWhere)) result->condition = Condition(on->children[0]);
-  result->left = std::exchange(scopes_.back().from, std::move(before));
-  if (const Node* columns = join.Find(Kind::kColumns))
-    result->using_columns = duckdb::StringsToIdentifiers(columns->Names());
-  if (join.Has(Kind::kNatural)) {
-    const Columns right = Describe(AllOf(result->right->Copy()));
-    for (const NamedType& column : Describe(AllOf(result->left->Copy()))) {
-      if (HasName(right, column.name, &NamedType::name))
-        result->using_columns.emplace_back(column.name);
-    }
-  }
-  if (!result->condition && result->using_columns.empty()) {
-    if (result->type == JoinType::INNER) result->ref_type = duckdb::JoinRefType::CROSS;
-    if (result->type != JoinType::INNER) result->condition = Constant(Value(true));
-  }
   return result;
 }
 

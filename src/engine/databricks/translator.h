@@ -67,6 +67,7 @@ class Translator {
   ClientContext& Context() const;
   duckdb::QueryLocation Place(const Node& node) const;
   std::optional<Columns> TryDescribe(Query query);
+  std::optional<Columns> DescribeInScope(Query query);
   std::optional<Columns> ColumnsOf(const Relation& relation);
   void CheckAliases(const Node& alias, Query query);
   bool HasColumn(const Scope& scope, const std::string& name);
@@ -81,6 +82,7 @@ class Translator {
   Expr NativeCall(const Node& call);
   Expr WindowCall(const Node& call, const std::string& name);
   Expr SubqueryOf(const Node& node);
+  void CoerceIn(const Node& node, Exprs& sought, Query& query);
   duckdb::vector<duckdb::OrderByNode> SortKeys(const Node* order, bool by_value);
 
   // routines.cc
@@ -107,12 +109,15 @@ class Translator {
   Relation Unaliased(const Node& node);
   Relation TableOf(const Node& table);
   Relation TableCallOf(const Node& call);
-  Relation JoinOf(const Node& join);
   Relation LateralView(const Node& view);
   Query ValuesOf(const Node& values);
   Node Pivot(const Node& pivot);
   Node Unpivot(const Node& unpivot);
   spark::Nodes OtherColumns(const Node& relation, const Node& used);
+
+  // joins.cc
+  Relation JoinOf(const Node& join);
+  void AddJoinKeys(const Node& join, duckdb::JoinRef& result);
 
   // files.cc
   using FileOptions = std::map<std::string, std::string>;
@@ -141,6 +146,9 @@ bool HasName(const Items& items, const std::string& name, NameOfItem name_of = {
 
 // SELECT * FROM `relation`.
 Query AllOf(Relation relation);
+
+// The query, which has `columns`, with those cast to `types`.
+Query Widened(Query query, const Columns& columns, const std::vector<spark::Type>& types);
 
 // A subquery of columns that may use the relation before it, even one's of the same name.
 Relation Beside(Exprs columns, const std::string& alias);

@@ -213,11 +213,9 @@ constexpr std::array kFunctions = {
                return call[0];
              }),
     Composed("$ordered", "any", [](Call& call) { return Ordered(call[0]); }),
-    // What is looked for in a subquery's column of a type. DuckDB casts that column to the
-    // result's.
+    // What is looked for in a subquery's column of a type, cast to the type that both fit.
     Composed("$sought", "any, string",
              [](Call& call) {
-               if (call.TypeOf(0) == kString) return call[0];
                const std::optional<Type> type =
                    CommonType(call.TypeOf(0), ParseType(call.Fixed(1).Text()));
                if (!type) call.Mismatch();
