@@ -123,16 +123,16 @@ class ChunkBits {
     const hn::ScalableTag<uint8_t> bytes;
     const hn::ScalableTag<uint32_t> words;
     const hn::Rebind<uint8_t, decltype(words)> quarter;
-    const auto mask = hn::LoadMaskBits(bytes, reinterpret_cast<const uint8_t*>(&bits));
-    alignas(kBlock) std::array<uint8_t, kBlock> positions;
-    hn::Store(hn::Compress(hn::Iota(bytes, 0), mask), bytes, positions.data());
-    size_t done = 0;
-    do {
-      const auto some = hn::PromoteTo(words, hn::Load(quarter, positions.data() + done));
+    const auto each = hn::Iota(bytes, 0);
+    // Not hn::Compress: on AMD's Zen, the form that fills with zeros waits for its register.
+    hn::Vec<decltype(bytes)> positions{_mm512_mask_compress_epi8(each.raw, bits, each.raw)};
+    const size_t count = hwy::PopCount(bits);
+    for (size_t done = 0;; positions = hn::SlideDownBlocks<1>(bytes, positions)) {
+      const auto some = hn::PromoteTo(words, hn::ResizeBitCast(quarter, positions));
       hn::StoreU(hn::Add(some, hn::Set(words, base)), words, out + done);
       done += hn::Lanes(words);
-    } while (done < hwy::PopCount(bits));
-    return out + hwy::PopCount(bits);
+      if (HWY_LIKELY(done >= count)) return out + count;
+    }
   }
 #else
   static constexpr bool kCanCompressBytes = false;
