@@ -19,7 +19,7 @@ namespace lakelet::csv::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Words = hn::CappedTag<uint32_t, 8>;
+using Words = hn::CappedTag<uint32_t, 16>;
 using Longs = hn::Repartition<uint64_t, Words>;
 using Bytes = hn::Repartition<uint8_t, Words>;
 using Shorts = hn::Repartition<int16_t, Words>;
@@ -41,7 +41,11 @@ struct Wide {
 
 template <bool kHigh>
 HWY_INLINE WordVec Halves(Wide wide) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return {_mm512_castps_si512(_mm512_shuffle_ps(_mm512_castsi512_ps(wide.first.raw),
+                                                _mm512_castsi512_ps(wide.second.raw),
+                                                kHigh ? 0xDD : 0x88))};
+#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
   return {_mm256_castps_si256(_mm256_shuffle_ps(_mm256_castsi256_ps(wide.first.raw),
                                                 _mm256_castsi256_ps(wide.second.raw),
                                                 kHigh ? 0xDD : 0x88))};
@@ -64,14 +68,17 @@ HWY_INLINE LongVec LoadEverywhere(const void* bytes) {
 }
 
 // By plain loads and blends: gather instructions are slower.
-template <class AddressOf>
+template <size_t kCount = kRows / 2, class AddressOf>
 HWY_INLINE LongVec Gather(size_t row, const AddressOf& address_of) {
-  const auto two =
-      hn::OddEven(LoadEverywhere(address_of(row + 1)), LoadEverywhere(address_of(row)));
-  if constexpr (kRows == 4) return two;
-  return hn::ConcatUpperLower(
-      Longs(),
-      hn::OddEven(LoadEverywhere(address_of(row + 3)), LoadEverywhere(address_of(row + 2))), two);
+  if constexpr (kCount == 1) {
+    return LoadEverywhere(address_of(row));
+  } else {
+    const LongVec low = Gather<kCount / 2>(row, address_of);
+    const LongVec high = Gather<kCount / 2>(row + (kCount / 2), address_of);
+    if constexpr (kCount == 2) return hn::OddEven(high, low);
+    if constexpr (kCount == kRows / 2) return hn::ConcatUpperLower(Longs(), high, low);
+    return hn::OddEvenBlocks(high, low);
+  }
 }
 
 // Each field's length plus one, or 16 if that is less.
@@ -300,8 +307,12 @@ HWY_NOINLINE uint32_t* DecodeGroups(const Decoder& shared, const char* text, con
     uint64_t bits = decoder.Decode(tails, spans, values + row);
     tails = next;
     if (HWY_LIKELY(bits == 0)) continue;
-    if constexpr (kRows == 8) bits = (bits & 0xC3) | ((bits & 0x0C) << 2) | ((bits & 0x30) >> 2);
-    for (; bits != 0; bits &= bits - 1) *doubts++ = row + std::countr_zero(bits);
+    for (size_t half = 0; half < 2; ++half, bits >>= 2) {
+      for (uint64_t rest = bits & 0x3333; rest != 0; rest &= rest - 1) {
+        const size_t word = std::countr_zero(rest);
+        *doubts++ = row + (half * kRows / 2) + (word / 4 * 2) + (word % 2);
+      }
+    }
   }
   return doubts;
 }
