@@ -105,7 +105,7 @@ HWY_INLINE Key KeyAt(const char* text, const uint32_t* mark) {
   return {reinterpret_cast<const uint8_t*>(text) + before + 1, length};
 }
 
-constexpr size_t kGroupRows = 8;
+constexpr size_t kGroupRows = 16;
 
 // The rows of a group whose keys are not those of their codes.
 template <class Stride>
@@ -127,7 +127,7 @@ HWY_NOINLINE size_t LookUpGroups(const char* text, const uint32_t* marks, Stride
   const auto seed = Spread(table.hash.seed);
   std::array<Key, kGroupRows> keys;
   std::array<uint32_t, kGroupRows> hashes;
-  HWY_UNROLL(8)
+  HWY_UNROLL(16)
   for (size_t i = 0; i < kGroupRows; ++i) {
     keys[i] = KeyAt(text, marks + (i * stride));
     hashes[i] = keys[i].template Hash<kThorough>(seed);
@@ -135,7 +135,7 @@ HWY_NOINLINE size_t LookUpGroups(const char* text, const uint32_t* marks, Stride
   for (; row < end; row += kGroupRows) {
     if (HWY_LIKELY(row + kGroupRows < end)) marks += kGroupRows * stride;
     auto differences = hn::Zero(Whole());
-    HWY_UNROLL(8)
+    HWY_UNROLL(16)
     for (size_t i = 0; i < kGroupRows; ++i) {
       const uint32_t code = codes[row + i] = table.slots[hashes[i] & table.slot_mask];
       differences = hn::Or(differences, keys[i].Difference(table.keys[code]));

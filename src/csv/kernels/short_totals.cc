@@ -33,7 +33,7 @@ void AddShort(const uint32_t* groups, const int64_t* values, size_t count, Short
       const auto bounds =
           hn::BitCast(longs, hn::Max(hn::BitCast(words, before), hn::BitCast(words, taken)));
       if constexpr (hn::MaxLanes(longs) == 4) {
-        hn::Store(hn::ConcatUpperLower(longs, bounds, sums), longs, slot);
+        hn::Store(hn::IfThenElse(hn::FirstN(longs, 2), sums, bounds), longs, slot);
       } else {
         hn::Store(at == 0 ? sums : bounds, longs, slot + at);
       }
