@@ -5,6 +5,7 @@ option(LAKELET_TESTS "Build the unit tests" ON)
 option(LAKELET_PYTHON "Add the Python module, as the target _native" OFF)
 option(LAKELET_NODE "Add the Node-API module, as the target node_addon" OFF)
 option(LAKELET_WERROR "Treat compiler warnings as errors" OFF)
+option(LAKELET_AVX512 "Build the vector kernels for AVX-512 too, for machines that have it" ON)
 option(LAKELET_FUZZ "Report coverage to the fuzzer, which alone can then be linked" OFF)
 set(LAKELET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -18,6 +19,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Our copies of DuckDB's inline functions must not replace those inside its library.
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The kernels want vectors of a size known when compiling, and gain nothing from these targets.
+set(LAKELET_UNUSED_TARGETS "HWY_SSSE3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_NEON_BF16|HWY_ALL_SVE")
+if(NOT LAKELET_AVX512)
+  string(APPEND LAKELET_UNUSED_TARGETS "|HWY_AVX3|HWY_AVX3_DL")
+endif()
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 if(LAKELET_WERROR)

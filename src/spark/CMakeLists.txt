@@ -12,6 +12,5 @@ target_precompile_headers(lakelet_spark PRIVATE <algorithm> <array> <cmath> <fun
                           <memory_resource> <optional> <span> <unordered_map> <vector> <fmt/format.h>)
 # Java rounds after every operation.
 target_compile_options(lakelet_spark PRIVATE -ffp-contract=off)
-# It wants vectors of a size known when compiling, and gains nothing from the other targets.
 set_source_files_properties(digests.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_NEON_BF16|HWY_ALL_SVE)")
+  "HWY_DISABLED_TARGETS=(${LAKELET_UNUSED_TARGETS}|HWY_SSE4|HWY_AVX3_DL)")
